@@ -1,0 +1,51 @@
+package diag
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+const maxListed = 12
+
+// Nearest returns the candidate that name is most likely a typo of.
+func Nearest(name string, candidates []string) (string, bool) {
+	lower := strings.ToLower(name)
+	best, bestDistance := "", min(3, len(name)/3+1)+1
+	for _, candidate := range candidates {
+		distance := levenshtein.Distance(lower, strings.ToLower(candidate), nil)
+		// Replacing every character is no typo.
+		if distance < bestDistance && distance < len(name) && candidate != name {
+			best, bestDistance = candidate, distance
+		}
+	}
+	return best, best != ""
+}
+
+// Suggest sets the hint to the candidate nearest to name or, if none is near, to a list of the candidates.
+func (d *Diagnostic) Suggest(name string, candidates []string) *Diagnostic {
+	if nearest, ok := Nearest(name, candidates); ok {
+		return d.Hintf("did you mean %q?", nearest)
+	}
+	if len(candidates) == 0 {
+		return d
+	}
+	return d.Hintf("choose from: %s", Enumerate(candidates, maxListed))
+}
+
+// Enumerate joins the first few names with commas and counts the rest.
+func Enumerate(names []string, few int) string {
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}
+
+// Count gives "1 target" or "2 targets".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
