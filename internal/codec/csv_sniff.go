@@ -1,0 +1,124 @@
+package codec
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/factmill/factmill/internal/diag"
+)
+
+// csvText is Text that falls back on Windows-1252, in which Excel saves CSV.
+func csvText(file string, data []byte) ([]byte, error) {
+	if utf8.Valid(data) || utf16Order(data) != nil || bytes.HasPrefix(data, []byte(byteOrderMark)) || bytes.IndexByte(data, 0) >= 0 {
+		return lineText(file, data)
+	}
+	if bytes.ContainsFunc(data, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }) {
+		return nil, diag.Errorf(posAt(file, data, firstInvalid(data)), "the file mixes UTF-8 with another encoding").
+			Hintf(saveAsUTF8)
+	}
+	decoded := make([]byte, 0, len(data))
+	for i, b := range data {
+		r := charmap.Windows1252.DecodeByte(b)
+		if r == utf8.RuneError {
+			return nil, diag.Errorf(posAt(file, data, i), "the file is neither UTF-8 nor Windows-1252").Hintf(saveAsUTF8)
+		}
+		decoded = utf8.AppendRune(decoded, r)
+	}
+	return lineText(file, decoded)
+}
+
+// csvTable is one way to read a file.
+type csvTable struct {
+	separator string
+	titles    []csvRow // above the header
+	rows      []csvRow // the header, then the records
+	split     int      // rows that the separator occurs in
+	misfits   int      // rows that are malformed or not as wide as the header
+}
+
+// findTable picks the separator and the header. The table has no rows if the text is empty.
+func findTable(file, text string) (csvTable, error) {
+	start := cursor{text: text}
+	if separator, ok := declaredSeparator(&start); ok {
+		return readTable(file, start, separator), nil
+	}
+	var tables []csvTable
+	for _, separator := range []string{",", ";", "\t", "|"} {
+		if separator == "," || strings.Contains(text, separator) {
+			tables = append(tables, readTable(file, start, separator))
+		}
+	}
+	rank := func(a, b csvTable) int {
+		return cmp.Or(b.split-a.split, a.misfits-b.misfits, len(a.titles)-len(b.titles))
+	}
+	slices.SortStableFunc(tables, rank)
+	best := tables[0]
+	if len(tables) > 1 && best.split > 0 && rank(best, tables[1]) == 0 {
+		return best, diag.Errorf(best.rows[0].pos(), "the cells could be separated by %q or by %q", best.separator, tables[1].separator).
+			Hintf("say which in a first line: sep=%s or sep=%s", best.separator, tables[1].separator)
+	}
+	return best, nil
+}
+
+// declaredSeparator reads and passes Excel's "sep=;" line.
+func declaredSeparator(c *cursor) (string, bool) {
+	after := *c
+	line := strings.TrimPrefix(after.until("\n"), `"`)
+	const key = "sep="
+	if len(line) <= len(key) || !strings.EqualFold(line[:len(key)], key) {
+		return "", false
+	}
+	_, size := utf8.DecodeRuneInString(line[len(key):])
+	separator, rest := line[len(key):len(key)+size], line[len(key)+size:]
+	if separator == `"` || strings.Trim(rest, `" `+separator) != "" {
+		return "", false
+	}
+	after.accept("\n")
+	*c = after
+	return separator, true
+}
+
+func readTable(file string, start cursor, separator string) csvTable {
+	splitter := csvSplitter{cursor: start, file: file, separator: separator}
+	rows := splitter.rows()
+	header := findHeader(rows)
+	table := csvTable{separator: separator, titles: rows[:header], rows: rows[header:]}
+	for _, row := range table.rows {
+		if len(row.cells) > 1 {
+			table.split++
+		}
+		if row.fault != nil || len(row.cells) != len(table.rows[0].cells) {
+			table.misfits++
+		}
+	}
+	return table
+}
+
+// findHeader returns the index of the first row that is no title.
+//
+// A lone cell above a wider row is a title. So are the first rows of a file if they are narrower than the next
+// one, and either start with # or are set off by an empty row.
+func findHeader(rows []csvRow) int {
+	header := slices.IndexFunc(rows, func(row csvRow) bool { return row.filled > 1 })
+	if header < 0 {
+		return 0
+	}
+	widest, remarks := 0, true
+	for i := header; i+1 < len(rows); i++ {
+		widest = max(widest, rows[i].filled)
+		remarks = remarks && strings.HasPrefix(rows[i].cells[0].text, "#")
+		next := rows[i+1]
+		if next.filled > widest && (next.afterGap || remarks) && i+2 < len(rows) {
+			return i + 1
+		}
+		if next.afterGap && next.filled > 1 {
+			break
+		}
+	}
+	return header
+}

@@ -1,0 +1,128 @@
+package codec
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/factmill/factmill/internal/diag"
+)
+
+const (
+	expressionHint = `quote the whole value, as in '${a ? b : c}' or ['${a}'], since YAML gives ": ", [ ] and { } a meaning`
+	templateHint   = `quote the whole value, as in '{{ name }}', if it is text for another tool; to use a fact, write ${facts.name}`
+	unclosedQuote  = "found unexpected end of stream"
+)
+
+// yamlSyntaxError describes why text does not parse.
+//
+// The library names the line where the enclosing block starts, give or take one. The line at fault is the last of the
+// shortest run of lines that fails as the whole text does.
+func yamlSyntaxError(file string, text []byte) error {
+	failure, read := yamlFailure(text)
+	ends := []int{0} // ends[i] is the size of the first i lines
+	for line := range bytes.Lines(text) {
+		if ends[len(ends)-1] >= read {
+			break
+		}
+		ends = append(ends, ends[len(ends)-1]+len(line))
+	}
+	line := firstFailingLine(text, ends, failure)
+	// A quote left open runs on to the next one, and the parser stumbles only there.
+	if before, _ := yamlFailure(text[:ends[line-1]]); strings.HasSuffix(before, unclosedQuote) {
+		failure, line = before, firstFailingLine(text, ends[:line], before)
+	}
+
+	problem := strings.TrimPrefix(failure, "yaml: ")
+	if strings.HasPrefix(problem, "line ") {
+		_, problem, _ = strings.Cut(problem, ": ")
+	}
+	if problem == unclosedQuote {
+		problem = "a quote is not closed"
+	}
+	source := strings.TrimRight(string(text[ends[line-1]:ends[line]]), " \n")
+	content := strings.TrimLeft(source, " ")
+	at := diag.Pos{File: file, Line: line, Column: len(source) - len(content) + 1, Width: utf8.RuneCountInString(content)}
+	return diag.Errorf(at, "invalid YAML: %s", problem).Hintf("%s", yamlHint(problem, content))
+}
+
+// yamlFailure returns the library's message for text, if any, and how many bytes it had read by then.
+func yamlFailure(text []byte) (message string, read int) {
+	rest := bytes.NewReader(text)
+	// The library words its message differently for a block on the first line, so keep that line empty.
+	if _, err := parseDocuments(io.MultiReader(strings.NewReader("\n"), rest)); err != nil {
+		message = err.Error()
+	}
+	return message, len(text) - rest.Len()
+}
+
+func firstFailingLine(text []byte, ends []int, failure string) int {
+	fails := func(lines int) bool {
+		message, _ := yamlFailure(text[:ends[lines]])
+		return message == failure
+	}
+	// The parser reads only a little past a fault, so step back from the end before halving.
+	last, step := len(ends)-1, 16
+	for last > step && fails(last-step) {
+		last, step = last-step, step*4
+	}
+	first := max(1, last-step+1)
+	return first + sort.Search(last-first, func(i int) bool { return fails(first + i) })
+}
+
+func yamlHint(problem, line string) string {
+	about := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(problem, phrase) })
+	}
+	switch {
+	case about("tab character") || strings.HasPrefix(line, "\t") || strings.HasPrefix(line, "-\t"):
+		return "indent with spaces; YAML does not allow tabs there"
+	case about("not closed", "document indicator"):
+		return "close the quote that opens on this line"
+	case about("escape", "hexdecimal"):
+		return `in double quotes a backslash starts an escape; write \\ or use single quotes`
+	case about("control characters"):
+		return `remove the invisible character, or write it in double quotes as an escape such as "\x1b"`
+	case about("max depth"):
+		return "flatten the data"
+	case about("unknown anchor", "alphabetic or numeric"):
+		return "quote a value that starts with * or &, or define the anchor above its alias"
+	case strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "======="):
+		return "resolve the merge conflict"
+	case hasUnquoted(line, "${"):
+		return expressionHint
+	case hasUnquoted(line, "{{"):
+		return templateHint
+	case about("cannot start any token"):
+		return "quote a value that starts with @, ` or %"
+	case about("mapping values"):
+		return `quote a value that contains ": ", or line this key up with the keys beside it`
+	case about("',' or"):
+		return "separate the items with commas and close every [ and {"
+	case about("expected ':'"):
+		return `write "key: value", with a space after the colon`
+	default:
+		return "check this line's indentation, quotes and brackets against the lines above it"
+	}
+}
+
+// hasUnquoted reports whether marker occurs in line outside quotes.
+func hasUnquoted(line, marker string) bool {
+	var quote byte
+	for i := range len(line) {
+		switch c := line[i]; {
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case strings.HasPrefix(line[i:], marker):
+			return true
+		case (c == '"' || c == '\'') && (i == 0 || strings.IndexByte(" [{,", line[i-1]) >= 0):
+			quote = c
+		}
+	}
+	return false
+}
