@@ -1,0 +1,40 @@
+package steps
+
+import "slices"
+
+type kind struct {
+	name string
+	make func() Step
+}
+
+func kinds() []kind {
+	return []kind{
+		{"files", func() Step { return new(filesStep) }},
+		{"resource", func() Step { return new(resourceStep) }},
+		{"file", func() Step { return new(fileStep) }},
+		{"set", func() Step { return new(setStep) }},
+		{"remove", func() Step { return new(removeStep) }},
+		{"patch", func() Step { return new(patchStep) }},
+		{"assert", func() Step { return new(assertStep) }},
+	}
+}
+
+// New returns a step for one block of the given kind.
+func New(name string) (Step, bool) {
+	for _, k := range kinds() {
+		if k.name == name {
+			return k.make(), true
+		}
+	}
+	return nil, false
+}
+
+// Kinds returns the names that New knows, sorted.
+func Kinds() []string {
+	var names []string
+	for _, k := range kinds() {
+		names = append(names, k.name)
+	}
+	slices.Sort(names)
+	return names
+}
