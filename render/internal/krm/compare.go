@@ -35,7 +35,9 @@ func Equal(a, b *yaml.Node) bool {
 
 func equalScalars(a, b *yaml.Node) bool {
 	switch {
-	case a.Tag == b.Tag && (a.Value == b.Value || a.Tag == "!!null"):
+	case a.Tag == b.Tag && a.Value == b.Value:
+		return isOldBool(a) == isOldBool(b)
+	case IsNull(a) && IsNull(b):
 		return true
 	case a.Tag == "!!bool" && b.Tag == "!!bool":
 		return strings.EqualFold(a.Value, b.Value)
@@ -44,6 +46,14 @@ func equalScalars(a, b *yaml.Node) bool {
 	}
 	x, y := number(a), number(b)
 	return x != nil && y != nil && x.Cmp(y) == 0
+}
+
+// isOldBool reports whether n was written as a bare yes, off or the like, which Kubernetes reads as a bool.
+func isOldBool(n *yaml.Node) bool {
+	if n.Style != 0 || n.Line == 0 || len(n.Value) > len("yes") {
+		return false
+	}
+	return slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, strings.ToLower(n.Value))
 }
 
 func isNumber(n *yaml.Node) bool { return n.Tag == "!!int" || n.Tag == "!!float" }

@@ -56,7 +56,7 @@ func Parse(file string, data []byte) ([]*Document, error) {
 	var problems diag.List
 	for _, root := range Unpack(roots) {
 		at := codec.Pos(file, root)
-		if len(root.Content) > 0 {
+		if len(root.Content) > 0 && root.Content[0].Line > 0 {
 			at = codec.Pos(file, root.Content[0])
 		}
 		problems.Add(checkIdentity(root, at))
@@ -161,4 +161,6 @@ func notString(at diag.Pos, name string, field *yaml.Node) error {
 		Hintf("write it as text, in quotes")
 }
 
-func isString(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!str" }
+func isString(n *yaml.Node) bool {
+	return n.Kind == yaml.ScalarNode && (n.Tag == "!!str" || n.Tag == "!!timestamp")
+}
