@@ -9,6 +9,9 @@ import (
 )
 
 func TestEveryKindHasAStep(t *testing.T) {
+	if len(slices.Compact(Kinds())) != len(Kinds()) {
+		t.Errorf("a kind is listed twice in %q", Kinds())
+	}
 	for _, name := range Kinds() {
 		step, ok := New(name)
 		if !ok {
