@@ -93,13 +93,19 @@ func (t csvTable) checkTitles() diag.List {
 		return diag.List{diag.Errorf(header, "this last row could be a header below a title, or a record with too many cells").
 			Hintf("remove the title, or put quotes around a cell that contains %q", t.separator)}
 	}
-	for _, row := range t.titles {
-		if row.filled > 1 && !strings.HasPrefix(row.cells[0].text, "#") {
-			return diag.List{diag.Warnf(row.pos(), "the rows above line %d are taken for a title and left out", header.Line).
-				Hintf("remove them or, if this row is the header, give every column a name")}
-		}
+	doubtful := slices.DeleteFunc(slices.Clone(t.titles), func(row csvRow) bool {
+		return row.filled == 1 || strings.HasPrefix(row.cells[0].text, "#")
+	})
+	switch len(doubtful) {
+	case 0:
+		return nil
+	case 1:
+		return diag.List{diag.Warnf(doubtful[0].pos(), "the rows above line %d are taken for a title and left out", header.Line).
+			Hintf("remove them or, if this row is the header, give every column a name")}
+	default:
+		return diag.List{diag.Errorf(doubtful[0].pos(), "the header could be this row or the wider one on line %d", header.Line).
+			Hintf("keep one table in a file, and start each row of a title with #")}
 	}
-	return nil
 }
 
 func (t csvTable) checkRow(row csvRow, names []string) *diag.Diagnostic {

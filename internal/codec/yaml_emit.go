@@ -73,17 +73,12 @@ func (e *emitter) lastComment(text string) {
 
 // resolved follows aliases, and gives null for a node that is missing.
 func resolved(n *yaml.Node) *yaml.Node {
-	if n != nil && n.Kind&(yaml.ScalarNode|yaml.SequenceNode|yaml.MappingNode) != 0 {
-		return n
+	for ; n != nil; n = wrapped(n) {
+		if n.Kind&(yaml.ScalarNode|yaml.SequenceNode|yaml.MappingNode) != 0 {
+			return n
+		}
 	}
-	return unwrap(n)
-}
-
-func unwrap(n *yaml.Node) *yaml.Node {
-	if n == nil {
-		return &yaml.Node{Kind: yaml.ScalarNode, Tag: nullTag}
-	}
-	return resolved(wrapped(n))
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: nullTag}
 }
 
 // isBlock reports whether n is a collection whose entries get lines of their own.
@@ -129,7 +124,11 @@ func (e *emitter) entry(key, n *yaml.Node, indent int) {
 // key writes a key, and reports whether it took the form "? key" that long ones need.
 func (e *emitter) key(key *yaml.Node, where place) (explicit bool) {
 	start := len(e.out)
-	e.inline(key, 0, where)
+	if key.Kind == yaml.ScalarNode && key.Value == "" {
+		e.scalar(key, yaml.DoubleQuotedStyle, where)
+	} else {
+		e.inline(key, 0, where)
+	}
 	if len(e.out)-start <= maxSimpleKey {
 		return false
 	}
@@ -175,7 +174,7 @@ func (e *emitter) leaf(n *yaml.Node, keyComment string, indent int, where place)
 		e.blockScalar(n, style, keyComment, indent+indentStep)
 		return
 	} else {
-		e.scalar(n, style)
+		e.scalar(n, style, where)
 	}
 	e.endLine(keyComment, n.LineComment)
 }
@@ -183,7 +182,7 @@ func (e *emitter) leaf(n *yaml.Node, keyComment string, indent int, where place)
 // inline writes n where a block cannot stand.
 func (e *emitter) inline(n *yaml.Node, indent int, where place) {
 	if n.Kind == yaml.ScalarNode {
-		e.scalar(n, scalarStyle(n, where))
+		e.scalar(n, scalarStyle(n, where), where)
 	} else {
 		e.flow(n, indent)
 	}
@@ -205,8 +204,7 @@ func (e *emitter) flow(n *yaml.Node, indent int) {
 		e.write("\n")
 	}
 	for i := 0; i+stride <= len(n.Content); i += stride {
-		var none yaml.Node
-		key, item := &none, resolved(n.Content[i+stride-1])
+		key, item := new(yaml.Node), resolved(n.Content[i+stride-1])
 		if n.Kind == yaml.MappingNode {
 			key = resolved(n.Content[i])
 		}
@@ -218,7 +216,7 @@ func (e *emitter) flow(n *yaml.Node, indent int) {
 			e.write(", ")
 		}
 		if n.Kind == yaml.MappingNode {
-			e.key(key, inFlow)
+			e.key(resolved(n.Content[i]), inFlow)
 			e.write(": ")
 		}
 		e.inline(item, inner, inFlow)

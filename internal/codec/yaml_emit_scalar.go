@@ -41,7 +41,7 @@ func (e *emitter) tag(tag string) {
 }
 
 // scalar writes n on one line.
-func (e *emitter) scalar(n *yaml.Node, style yaml.Style) {
+func (e *emitter) scalar(n *yaml.Node, style yaml.Style, where place) {
 	if style == yaml.DoubleQuotedStyle && !utf8.ValidString(n.Value) {
 		e.write(binaryTag + " ")
 		e.out = base64.StdEncoding.AppendEncode(e.out, []byte(n.Value))
@@ -49,6 +49,9 @@ func (e *emitter) scalar(n *yaml.Node, style yaml.Style) {
 	}
 	if hasVisibleTag(n) {
 		e.tag(n.Tag)
+		if n.Value == "" && style == plainStyle && where != inFlow {
+			return
+		}
 		e.write(" ")
 	}
 	switch {

@@ -41,6 +41,7 @@ func ParseYAML(file string, data []byte) ([]*yaml.Node, error) {
 	if err != nil {
 		return nil, yamlSyntaxError(file, text)
 	}
+	restoreComments(text, documents)
 	var roots []*yaml.Node
 	var stray string // the comments of empty documents
 	expansion := expander{file: file}
@@ -86,27 +87,6 @@ func parseDocuments(from io.Reader) ([]*yaml.Node, error) {
 		}
 		documents = append(documents, document)
 	}
-}
-
-// joinComments puts comments one below the other.
-func joinComments(comments ...string) string {
-	joined := ""
-	for _, comment := range comments {
-		if joined != "" && comment != "" {
-			joined += "\n"
-		}
-		joined += comment
-	}
-	return joined
-}
-
-// allComments returns the comments on and below n.
-func allComments(n *yaml.Node) string {
-	comments := joinComments(n.HeadComment, n.LineComment)
-	for _, child := range n.Content {
-		comments = joinComments(comments, allComments(child))
-	}
-	return joinComments(comments, n.FootComment)
 }
 
 // Pos returns the place of a parsed node. A scalar on one line has its width.

@@ -35,7 +35,7 @@ func scalarStyle(n *yaml.Node, where place) yaml.Style {
 		return yaml.LiteralStyle
 	case n.Style&yaml.SingleQuotedStyle != 0:
 		return yaml.SingleQuotedStyle
-	case text == "" && where != asKey && (n.Tag == nullTag || n.Tag == ""):
+	case text == "" && (n.Tag == nullTag || n.Tag == "" || isCustomTag(n.Tag)):
 		return plainStyle
 	case !fitsPlain(text, has, where) || n.Tag == stringTag && changesType(n, where):
 		return yaml.DoubleQuotedStyle
@@ -46,8 +46,10 @@ func scalarStyle(n *yaml.Node, where place) yaml.Style {
 // changesType reports whether a string that could stand without quotes needs them to be read as itself.
 func changesType(n *yaml.Node, where place) bool {
 	if n.Line == 0 {
-		// Older readers refuse a colon between brackets, and kustomize splits a file at any line that starts with "---".
-		return isAmbiguous(n.Value) || where == inFlow && strings.Contains(n.Value, ":") || strings.HasPrefix(n.Value, "---")
+		return isAmbiguous(n.Value) ||
+			where == inFlow && strings.Contains(n.Value, ":") || // older readers refuse a colon between brackets
+			where == asKey && endsInExpression(n.Value) || // ParseYAML refuses such a key
+			strings.HasPrefix(n.Value, "---") // kustomize splits a file at any line that starts so
 	}
 	// The parser never gives such text this tag, so a step has changed it since.
 	return n.Style&yaml.TaggedStyle == 0 && coreTag(n.Value) != stringTag && libraryTag(n.Value) != stringTag

@@ -32,7 +32,7 @@ func yamlSyntaxError(file string, text []byte) error {
 	}
 	line := firstFailingLine(text, ends, failure)
 	// A quote left open runs on to the next one, and the parser stumbles only there.
-	if before, _ := yamlFailure(text[:ends[line-1]]); strings.HasSuffix(before, unclosedQuote) {
+	if before, _ := yamlFailure(text[:ends[line-1]]); strings.HasSuffix(before, unclosedQuote) && !strings.Contains(failure, "escape") {
 		failure, line = before, firstFailingLine(text, ends[:line], before)
 	}
 

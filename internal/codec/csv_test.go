@@ -1,0 +1,103 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/csv"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestCSVAsPeopleSaveIt(t *testing.T) {
+	const want = `[{"cluster_name": "zürich", "tags": "a,b"}, {"cluster_name": "5\" rack", "tags": "c,d"}]`
+	for name, input := range map[string]string{
+		"clean":         "cluster_name,tags\nzürich,\"a,b\"\n\"5\"\" rack\",\"c,d\"\n",
+		"mark and CRLF": "\ufeffCluster Name,TAGS\r\nzürich,\"a,b\"\r\n5\" rack,\"c,d\"",
+		"CR":            "clusterName;tags\rzürich;a,b\r5\" rack;c,d\r",
+		"Windows-1252":  "cluster-name\ttags\nz\xfcrich\ta,b\n5\" rack\tc,d\n",
+		"sep line":      "sep=|\ncluster name|tags\nzürich|a,b\n5\" rack|c,d\n",
+		"padding":       " cluster name , tags \n zürich\u00a0, \"a,b\" \n5\" rack,\"c,d\",,\n",
+		"title":         "Clusters, March\ncluster name;tags\nzürich;a,b\n5\" rack;c,d\n",
+		"padded title":  "Clusters;\n;\ncluster name;tags\nzürich;a,b\n5\" rack;c,d\n",
+		"empty parts":   "\n;;;;\n;cluster name;;tags;\n\n;zürich;;a,b;\n;;;;\n;5\" rack;;c,d;\n",
+	} {
+		if got, problems := DecodeCSV("f", []byte(input)); got.String() != want || problems != nil {
+			t.Errorf("%s: got %s, %v", name, got, problems)
+		}
+	}
+}
+
+func TestCSVShapes(t *testing.T) {
+	for input, want := range map[string]string{
+		"a,b\n":                                "[]",
+		"name\nx\n\ny\n":                       `[{"name": "x"}, {"name": "y"}]`,
+		"a,b\n007,\n,${x}":                     `[{"a": "007", "b": ""}, {"a": "", "b": "${x}"}]`,
+		"# x, y\na,b,c\n1,2,3":                 `[{"a": "1", "b": "2", "c": "3"}]`,
+		"a\x00,\x00b\x00\n\x001\x00,\x002\x00": `[{"a": "1", "b": "2"}]`,
+	} {
+		if got, problems := DecodeCSV("f", []byte(input)); got.String() != want || problems != nil {
+			t.Errorf("%q: got %s, %v", input, got, problems)
+		}
+	}
+}
+
+func TestCSVProblems(t *testing.T) {
+	for input, want := range map[string]string{
+		"\n,,\n":                   "1:1 error: the file has no header",
+		"Node IP,nodeIp\n1,2":      "1:9 error: …both named node_ip",
+		"a,b\n1,2,3\n4,5":          "2:5 error: the row has 3 cells but the header has 2",
+		"a,b,c\n1,2\n4,5,6":        "2:1 error: the row has 2 cells but the header has 3",
+		"a;b\n1;x,y\n2;z,w;3":      "3:7 error: the row has 3 cells",
+		"a,,c\n1,2,3":              "2:3 error: column 2 holds data but has no name",
+		"a,b\n1,\"2\n3,4":          "2:3 error: a quote is not closed",
+		"a,b\n1,\"2\"x":            "2:3 error: the cell goes on",
+		"a,b;c\n1,2;3":             `1:1 error: the cells could be separated by "," or by ";"`,
+		"a,b\n1,2\na,b":            "3:1 error: the row repeats the header",
+		"name\nx\ny,z":             "3:1 error: this last row could be a header",
+		"By,me\n\na,b,c\n1,2,3":    "1:1 warning: the rows above line 3 are taken for a title",
+		"a,b\n1,2\n\nc,d,e\n3,4,5": "1:1 error: the header could be this row",
+		"a,b\né,\xe9":              "2:3 error: the file mixes UTF-8",
+		"PK\x03\x04":               "0:0 error: the file is a workbook",
+	} {
+		_, problems := DecodeCSV("f", []byte(input))
+		wantProblem(t, input, problems, want)
+	}
+}
+
+func TestSnakeCase(t *testing.T) {
+	for heading, want := range map[string]string{
+		"Cluster  Name": "cluster_name", "CLUSTER_NAME": "cluster_name", "IPAddress": "ip_address", "IPv4 (CIDR)": "ipv4_cidr",
+		"VLANs": "vlans", "k8sVersion": "k8s_version", "K8S": "k8s", "EC2Type": "ec2_type", "Re\u0301gion": "région", "名前": "名前",
+	} {
+		if got := snakeCase(heading); got != want {
+			t.Errorf("%q: got %q, want %q", heading, got, want)
+		}
+	}
+}
+
+func TestCSVReadsWhatTheLibraryWrites(t *testing.T) {
+	cell := anyText().Filter(func(text string) bool { return !strings.ContainsAny(text, "\x00\r") })
+	rapid.Check(t, func(t *rapid.T) {
+		rows := rapid.SliceOfN(rapid.SliceOfN(cell, 2, 2), 1, 4).Draw(t, "rows")
+		var file bytes.Buffer
+		w := csv.NewWriter(&file)
+		w.Comma, w.UseCRLF = rapid.SampledFrom([]rune(",;\t")).Draw(t, "separator"), rapid.Bool().Draw(t, "crlf")
+		records := [][]string{{"id", "a", "b"}}
+		for _, row := range rows {
+			records = append(records, []string{"1", row[0], row[1]})
+		}
+		if err := w.WriteAll(records); err != nil {
+			t.Fatal(err)
+		}
+		got, problems := DecodeCSV("f", file.Bytes())
+		if problems != nil || got.Len() != len(rows) {
+			t.Fatalf("%q: got %s, %v", &file, got, problems)
+		}
+		for i, item := range got.Items() {
+			if item.Field("a").Text() != trimCell(rows[i][0]) || item.Field("b").Text() != trimCell(rows[i][1]) {
+				t.Fatalf("%q: got %s", &file, got)
+			}
+		}
+	})
+}

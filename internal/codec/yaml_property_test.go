@@ -1,0 +1,108 @@
+package codec
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	yaml11 "go.yaml.in/yaml/v2"
+	"go.yaml.in/yaml/v3"
+	"pgregory.net/rapid"
+
+	"github.com/factmill/factmill/inventory/value"
+)
+
+func wantSameInBothVersions(t *rapid.T, out []byte, want value.Value) {
+	for i, unmarshal := range []func([]byte, any) error{yaml11.Unmarshal, yaml.Unmarshal} {
+		var read any
+		if err := unmarshal(out, &read); err != nil || !value.Equal(fromGo(read), want) {
+			t.Fatalf("YAML 1.%d reads %s, %v from:\n%s", i+1, fromGo(read), err, out)
+		}
+	}
+	if got := dataOf(t, string(out)); got.Digest() != want.Digest() {
+		t.Fatalf("we read %s from:\n%s", got, out)
+	}
+}
+
+func TestValuesReadBackInBothVersions(t *testing.T) {
+	trees := anyTree(anyScalar(), 3)
+	rapid.Check(t, func(t *rapid.T) {
+		want := trees.Draw(t, "value")
+		root := ToNode(want, nil)
+		wantSameInBothVersions(t, AppendYAML(nil, root), want)
+		if got := FromNode(root); got.Digest() != want.Digest() {
+			t.Fatalf("FromNode gives %s", got)
+		}
+	})
+}
+
+// decorate gives random styles and distinct comments to the nodes of a tree.
+func decorate(t *rapid.T, n *yaml.Node, count *int) {
+	if n.Kind != yaml.ScalarNode {
+		n.Style = rapid.SampledFrom([]yaml.Style{0, 0, yaml.FlowStyle}).Draw(t, "style")
+	} else if n.Tag == stringTag {
+		n.Style = rapid.SampledFrom([]yaml.Style{0, 0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle, yaml.LiteralStyle, yaml.FoldedStyle}).Draw(t, "style")
+	}
+	for _, comment := range []*string{&n.HeadComment, &n.LineComment, &n.FootComment} {
+		if rapid.IntRange(0, 5).Draw(t, "comment") == 3 {
+			*count++
+			*comment = fmt.Sprintf("# note%d.", *count)
+		}
+	}
+	for _, child := range n.Content {
+		decorate(t, child, count)
+	}
+}
+
+func TestStylesAndCommentsKeepData(t *testing.T) {
+	trees := anyTree(anyScalar(), 3)
+	rapid.Check(t, func(t *rapid.T) {
+		want := trees.Draw(t, "value")
+		root := ToNode(want, nil)
+		decorate(t, root, new(int))
+		out := AppendYAML(nil, root)
+		wantSameInBothVersions(t, out, want)
+
+		parsed := parseOne(t, string(out))
+		again := AppendYAML(nil, parsed)
+		wantSameInBothVersions(t, again, want)
+		for _, read := range []*yaml.Node{parsed, parseOne(t, string(again))} {
+			if got := commentWords(read); !slices.Equal(got, commentWords(root)) {
+				t.Fatalf("only the comments %q are left of:\n%s\nwritten again as:\n%s", got, out, again)
+			}
+		}
+	})
+}
+
+func TestEmitterAgreesWithTheLibrary(t *testing.T) {
+	trees := anyTree(anyScalar(), 3)
+	rapid.Check(t, func(t *rapid.T) {
+		root := ToNode(trees.Draw(t, "value"), nil)
+		decorate(t, root, new(int))
+		dropComments(root)
+		theirs, err := yaml.Marshal(root)
+		roots, parseErr := ParseYAML("f", theirs)
+		if err != nil || parseErr != nil || len(roots) != 1 {
+			t.Skip("the library cannot read its own output")
+		}
+		ours := AppendYAML(nil, roots[0])
+		if FromNode(parseOne(t, string(ours))).Digest() != FromNode(roots[0]).Digest() {
+			t.Fatalf("the library wrote:\n%s\nwe wrote:\n%s", theirs, ours)
+		}
+	})
+}
+
+func FuzzYAMLRoundTrip(f *testing.F) {
+	for _, seed := range []string{readDeployment(f), "a: &x {b: , ? c}\nd: {<<: *x}", "- >+\n a\n\n# b\n- !t\n- a\n\n  b"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		roots, _ := ParseYAML("f", data)
+		for _, root := range roots {
+			out := AppendYAML(nil, root)
+			if got := FromNode(parseOne(t, string(out))); got.Digest() != FromNode(root).Digest() {
+				t.Errorf("%s became %s:\n%s", FromNode(root), got, out)
+			}
+		}
+	})
+}
