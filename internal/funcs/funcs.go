@@ -47,7 +47,8 @@ func (f *Func) withRest(p param) *Func {
 var library = sync.OnceValue(func() group {
 	all := group{}
 	for _, g := range []group{
-		stringFuncs(),
+		stringFuncs(), formatFuncs(), regexFuncs(), numberFuncs(), listFuncs(), setFuncs(), mapFuncs(), conversionFuncs(),
+		encodingFuncs(), documentFuncs(), hashFuncs(), timeFuncs(), networkFuncs(), matchingFuncs(),
 	} {
 		maps.Copy(all, g)
 	}

@@ -1,0 +1,164 @@
+package funcs
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// maxPowerBits bounds an exact power.
+const maxPowerBits = 1 << 16
+
+func numberFuncs() group {
+	return group{
+		"abs":      define(abs, aNumber),
+		"ceil":     define(ceil, aNumber),
+		"floor":    define(floor, aNumber),
+		"log":      define(logarithm, aNumber, aNumber),
+		"max":      define(largest, aNumber).withRest(aNumber),
+		"min":      define(smallest, aNumber).withRest(aNumber),
+		"parseint": define(parseInt, aString, anInt),
+		"pow":      define(power, aNumber, aNumber),
+		"range":    define(numberRange, aNumber).withOptional(aNumber, aNumber),
+		"signum":   define(signum, aNumber),
+		"sum":      define(sum, listOf(aNumber)),
+	}
+}
+
+// ratOf returns a finite number as its decimal digits say, so that 0.1 + 0.2 is 0.3.
+func ratOf(v value.Value) *big.Rat {
+	if n, ok := v.Int64(); ok && v.Kind() == value.Int {
+		return new(big.Rat).SetInt64(n)
+	}
+	r, _ := new(big.Rat).SetString(v.Text())
+	return r
+}
+
+func fromRat(r *big.Rat) value.Value {
+	if r.IsInt() {
+		return value.NewBigInt(r.Num())
+	}
+	f, _ := r.Float64()
+	return value.NewFloat(f)
+}
+
+func compareNumbers(a, b value.Value) int { return ratOf(a).Cmp(ratOf(b)) }
+
+func abs(args []value.Value) (value.Value, error) {
+	if args[0].Kind() == value.Float {
+		return value.NewFloat(math.Abs(args[0].Float64())), nil
+	}
+	n := bigIntOf(args[0])
+	return value.NewBigInt(n.Abs(n)), nil
+}
+
+func roundDown(r *big.Rat) *big.Int { return new(big.Int).Div(r.Num(), r.Denom()) }
+
+func roundUp(r *big.Rat) *big.Int {
+	n := roundDown(new(big.Rat).Neg(r))
+	return n.Neg(n)
+}
+
+func ceil(args []value.Value) (value.Value, error) {
+	return value.NewBigInt(roundUp(ratOf(args[0]))), nil
+}
+
+func floor(args []value.Value) (value.Value, error) {
+	return value.NewBigInt(roundDown(ratOf(args[0]))), nil
+}
+
+func signum(args []value.Value) (value.Value, error) {
+	return value.NewInt(int64(ratOf(args[0]).Sign())), nil
+}
+
+func largest(args []value.Value) (value.Value, error) {
+	return slices.MaxFunc(args, compareNumbers), nil
+}
+
+func smallest(args []value.Value) (value.Value, error) {
+	return slices.MinFunc(args, compareNumbers), nil
+}
+
+func sum(args []value.Value) (value.Value, error) {
+	if args[0].Len() == 0 {
+		return value.Value{}, argErrorf(0, "the list is empty")
+	}
+	total := new(big.Rat)
+	for _, item := range args[0].Items() {
+		total.Add(total, ratOf(item))
+	}
+	return fromRat(total), nil
+}
+
+func logarithm(args []value.Value) (value.Value, error) {
+	for i, arg := range args {
+		if arg.Float64() <= 0 {
+			return value.Value{}, blame(i, expected("a number above 0", arg))
+		}
+	}
+	return fromFloat(math.Log(args[0].Float64())/math.Log(args[1].Float64()), args)
+}
+
+func power(args []value.Value) (value.Value, error) {
+	base, exponent := ratOf(args[0]), ratOf(args[1])
+	if !base.IsInt() || !exponent.IsInt() || exponent.Sign() < 0 {
+		return fromFloat(math.Pow(args[0].Float64(), args[1].Float64()), args)
+	}
+	if bits := base.Num().BitLen() - 1; bits > 0 && float64(bits)*args[1].Float64() > maxPowerBits {
+		return value.Value{}, fmt.Errorf("the result would have more than %d bits", maxPowerBits)
+	}
+	return value.NewBigInt(new(big.Int).Exp(base.Num(), exponent.Num(), nil)), nil
+}
+
+// fromFloat returns the result of floating-point arithmetic on two operands: an integer if it is exactly one.
+func fromFloat(f float64, operands []value.Value) (value.Value, error) {
+	switch {
+	case math.IsNaN(f) || math.IsInf(f, 0):
+		return value.Value{}, fmt.Errorf("there is no finite result for %s and %s", operands[0].Brief(), operands[1].Brief())
+	case f == math.Trunc(f) && math.Abs(f) <= 1<<53:
+		return value.NewInt(int64(f)), nil
+	default:
+		return value.NewFloat(f), nil
+	}
+}
+
+func parseInt(args []value.Value) (value.Value, error) {
+	base := intOf(args[1])
+	if base < 2 || base > big.MaxBase {
+		return value.Value{}, blame(1, expected("a base from 2 to 62", args[1]))
+	}
+	n, ok := new(big.Int).SetString(args[0].Text(), base)
+	if !ok {
+		return value.Value{}, argErrorf(0, "%s is not a whole number in base %d", args[0].Brief(), base)
+	}
+	return value.NewBigInt(n), nil
+}
+
+func numberRange(args []value.Value) (value.Value, error) {
+	next, limit, step := new(big.Rat), ratOf(args[0]), big.NewRat(1, 1)
+	if len(args) > 1 {
+		next, limit = limit, ratOf(args[1])
+	}
+	span := new(big.Rat).Sub(limit, next)
+	if len(args) > 2 {
+		step = ratOf(args[2])
+	} else if span.Sign() < 0 {
+		step.Neg(step)
+	}
+	if step.Sign() == 0 || step.Sign() == -span.Sign() {
+		return value.Value{}, argErrorf(2, "a step of %s never gets from %s to %s", args[2].Brief(), args[0].Brief(), args[1].Brief())
+	}
+	count := roundUp(span.Quo(span, step))
+	if count.Cmp(big.NewInt(maxItems)) > 0 {
+		return value.Value{}, tooManyItems()
+	}
+	items := make([]value.Value, count.Int64())
+	for i := range items {
+		items[i] = fromRat(next)
+		next.Add(next, step)
+	}
+	return value.NewList(items), nil
+}
