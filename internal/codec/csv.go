@@ -40,7 +40,15 @@ func DecodeCSV(file string, data []byte) (value.Value, diag.List) {
 	if problems.Err() != nil {
 		return value.Value{}, problems
 	}
+	if last := table.rows[len(table.rows)-1]; len(records) > 1 && isTotal(last.cells[0].text) {
+		problems.Add(diag.Warnf(last.pos(), "the last row looks like a total, but is read as a record").
+			Hintf("remove the row if it is no record"))
+	}
 	return value.NewList(records).At(startOf(file)), problems
+}
+
+func isTotal(label string) bool {
+	return slices.Contains([]string{"total", "totals", "grand_total", "sum"}, snakeCase(label))
 }
 
 func loadTable(file string, data []byte) (csvTable, error) {
@@ -51,6 +59,9 @@ func loadTable(file string, data []byte) (csvTable, error) {
 	text, err := csvText(file, data)
 	if err != nil {
 		return csvTable{}, err
+	}
+	if bytes.HasPrefix(text, []byte("```")) {
+		return csvTable{}, diag.Errorf(startOf(file).Pos, "the table is inside a code fence").Hintf(fenceHint)
 	}
 	if offset := bytes.IndexByte(text, 0); offset >= 0 {
 		return csvTable{}, diag.Errorf(posAt(file, text, offset), "the file holds a NUL byte, so it is not text").Hintf(saveAsUTF8)
@@ -129,7 +140,7 @@ func (t csvTable) checkRow(row csvRow, names []string) *diag.Diagnostic {
 		default:
 			return diag.Errorf(cell.at, "column %d holds data but has no name", i+1).
 				Notef(header.cells[i].at, "the header is here").
-				Hintf("name the column with letters or digits, or remove it; %s", titleHint)
+				Hintf("name every column in one header row, or remove the column; %s", titleHint)
 		}
 	}
 	if header.filled > 1 && slices.EqualFunc(row.cells, header.cells, func(a, b csvCell) bool { return a.text == b.text }) {

@@ -58,6 +58,8 @@ func TestCSVProblems(t *testing.T) {
 		"By,me\n\na,b,c\n1,2,3":    "1:1 warning: the rows above line 3 are taken for a title",
 		"a,b\n1,2\n\nc,d,e\n3,4,5": "1:1 error: the header could be this row",
 		"a,b\né,\xe9":              "2:3 error: the file mixes UTF-8",
+		"a,b\nx,1\nTotal:,1":       "3:1 warning: the last row looks like a total",
+		"```csv\na,b\n```":         "1:1 error: …Markdown",
 		"PK\x03\x04":               "0:0 error: the file is a workbook",
 	} {
 		_, problems := DecodeCSV("f", []byte(input))

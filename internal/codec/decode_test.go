@@ -86,6 +86,9 @@ func TestYAMLProblems(t *testing.T) {
 		{"a: 1\nb:2\nc: 3", "2:1 error: …space after the colon"},
 		{"a: 1\nb: *nope\nc: 3", "2:1 error: …anchor"},
 		{"a: 1\nb: \x01\nc: 3", "2:1 error: …invisible"},
+		{"a:\n  b:\u00a0x\n  c: 1", "2:3 error: …no-break"},
+		{"a:\n\u00a0\u00a0b: 1", "2:1 error: …no-break"},
+		{"```yaml\na: 1\n```", "1:1 error: …Markdown"},
 		{"\x01", "1:1 error: …invisible"},
 	} {
 		_, problems := DecodeYAML("f", []byte(test.input))

@@ -116,6 +116,8 @@ func jsonHint(problem string, before []byte, found byte) string {
 		return `close the string, and inside it write a line break as \n, a tab as \t and a backslash as \\`
 	case (found == '}' || found == ']') && bytes.HasSuffix(before, []byte(",")):
 		return "remove the comma after the last item"
+	case found == '`' && len(before) == 0:
+		return fenceHint
 	case found == '/' || found == '#':
 		return "remove the comment; JSON has none, but YAML does"
 	case strings.Contains(problem, "after top-level value"):

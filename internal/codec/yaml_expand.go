@@ -102,6 +102,8 @@ func (x *expander) checkKey(mapping, key *yaml.Node) error {
 		return diag.Errorf(Pos(x.file, mapping), "YAML reads an unquoted {{ as a map whose key is a map").Hintf(templateHint)
 	case key.Kind != yaml.ScalarNode:
 		return diag.Errorf(Pos(x.file, key), "a key cannot be a list or a map").Hintf("put the key in quotes if it is text")
+	case key.Style&textStyles == 0 && strings.HasPrefix(key.Value, "\u00a0"):
+		return diag.Errorf(Pos(x.file, key), "the key is indented with no-break spaces").Hintf(noBreakSpaceHint)
 	case key.Style&textStyles == 0 && endsInExpression(key.Value):
 		// "- ${a ? b : c}" is valid YAML, but nobody means the map that it is.
 		return diag.Errorf(Pos(x.file, key), `YAML splits this ${...} into a key and a value at its ": "`).Hintf(expressionHint)

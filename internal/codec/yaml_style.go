@@ -48,7 +48,7 @@ func changesType(n *yaml.Node, where place) bool {
 	if n.Line == 0 {
 		return isAmbiguous(n.Value) ||
 			where == inFlow && strings.Contains(n.Value, ":") || // older readers refuse a colon between brackets
-			where == asKey && endsInExpression(n.Value) || // ParseYAML refuses such a key
+			where >= asKey && (endsInExpression(n.Value) || strings.HasPrefix(n.Value, "\u00a0")) || // ParseYAML refuses such keys
 			strings.HasPrefix(n.Value, "---") // kustomize splits a file at any line that starts so
 	}
 	// The parser never gives such text this tag, so a step has changed it since.

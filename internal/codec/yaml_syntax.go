@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"slices"
 	"sort"
@@ -12,9 +13,11 @@ import (
 )
 
 const (
-	expressionHint = `quote the whole value, as in '${a ? b : c}' or ['${a}'], since YAML gives ": ", [ ] and { } a meaning`
-	templateHint   = `quote the whole value, as in '{{ name }}', if it is text for another tool; to use a fact, write ${facts.name}`
-	unclosedQuote  = "found unexpected end of stream"
+	expressionHint   = `quote the whole value, as in '${a ? b : c}' or ['${a}'], since YAML gives ": ", [ ] and { } a meaning`
+	templateHint     = `quote the whole value, as in '{{ name }}', if it is text for another tool; to use a fact, write ${facts.name}`
+	noBreakSpaceHint = "replace the no-break spaces on this line, which come with text copied from a web page, by plain ones"
+	fenceHint        = "remove the ``` lines that came with the text from Markdown"
+	unclosedQuote    = "found unexpected end of stream"
 )
 
 // yamlSyntaxError describes why text does not parse.
@@ -43,10 +46,18 @@ func yamlSyntaxError(file string, text []byte) error {
 	if problem == unclosedQuote {
 		problem = "a quote is not closed"
 	}
+	hint := ""
+	// A no-break space makes its line part of a plain scalar, which may fail only on the next line.
+	for _, suspect := range []int{max(1, line-1), line} {
+		if source := string(text[ends[suspect-1]:ends[suspect]]); strings.Contains(source, ":\u00a0") || strings.Contains(source, "-\u00a0") {
+			line, hint = suspect, noBreakSpaceHint
+			break
+		}
+	}
 	source := strings.TrimRight(string(text[ends[line-1]:ends[line]]), " \n")
 	content := strings.TrimLeft(source, " ")
 	at := diag.Pos{File: file, Line: line, Column: len(source) - len(content) + 1, Width: utf8.RuneCountInString(content)}
-	return diag.Errorf(at, "invalid YAML: %s", problem).Hintf("%s", yamlHint(problem, content))
+	return diag.Errorf(at, "invalid YAML: %s", problem).Hintf("%s", cmp.Or(hint, yamlHint(problem, content)))
 }
 
 // yamlFailure returns the library's message for text, if any, and how many bytes it had read by then.
@@ -92,6 +103,8 @@ func yamlHint(problem, line string) string {
 		return "quote a value that starts with * or &, or define the anchor above its alias"
 	case strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "======="):
 		return "resolve the merge conflict"
+	case strings.HasPrefix(line, "```"):
+		return fenceHint
 	case hasUnquoted(line, "${"):
 		return expressionHint
 	case hasUnquoted(line, "{{"):
