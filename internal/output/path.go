@@ -146,10 +146,30 @@ func isInside(path, dir string) bool {
 	return len(path) > len(dir) && path[len(dir)] == '/' && path[:len(dir)] == dir
 }
 
-// collide reports whether two files could not both exist on every file system.
-func collide(a, b string) bool {
-	a, b = fold(a), fold(b)
-	return a == b || isInside(a, b) || isInside(b, a)
+// pathSet holds the folded paths of some files, and of their directories.
+type pathSet map[string]kind
+
+func newPathSet(files []File) pathSet {
+	set := make(pathSet, len(files))
+	for _, file := range files {
+		path := fold(file.Path)
+		set[path] = regular
+		for dir := range parents(path) {
+			set[dir] = directory
+		}
+	}
+	return set
+}
+
+// collides reports whether some file system could not hold a file at path beside those of the set.
+func (s pathSet) collides(path string) bool {
+	path = fold(path)
+	for dir := range parents(path) {
+		if s[dir] == regular {
+			return true
+		}
+	}
+	return s[path] != missing
 }
 
 // Overlap is two variants in one directory, or Inner inside Outer.
