@@ -105,6 +105,15 @@ func (l *List) Add(err error) {
 	*l = append(*l, From(err)...)
 }
 
+// AddNew is like Add, but leaves out what the list already says.
+func (l *List) AddNew(err error) {
+	for _, d := range From(err) {
+		if !slices.ContainsFunc(*l, func(known *Diagnostic) bool { return known.At == d.At && known.Summary == d.Summary }) {
+			*l = append(*l, d)
+		}
+	}
+}
+
 // Err returns the list as an error, or nil if it holds only warnings.
 func (l List) Err() error {
 	if !slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Severity == Error }) {

@@ -1,0 +1,140 @@
+package diag
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/factmill/factmill/internal/style"
+)
+
+const (
+	namedSubjects = 3
+	otherWordings = 4
+	printedGroups = 50
+	excerptWidth  = 140
+)
+
+// Printer writes diagnostics for people.
+type Printer struct {
+	Out     io.Writer
+	Palette style.Palette
+	// Line returns the source text at a position, or "".
+	Line func(Pos) string
+}
+
+// Print writes each mistake once, with its source line and the targets and apps it was met in.
+func (p Printer) Print(groups []Group) {
+	var counts [Warning + 1]int
+	for _, group := range groups {
+		severity := group[0].Severity
+		if counts[severity]++; counts[severity] <= printedGroups {
+			p.group(group)
+		}
+	}
+	for severity, count := range counts {
+		if count > printedGroups {
+			fmt.Fprintf(p.Out, "%s not shown; select fewer targets with -t to see others\n\n",
+				Count(count-printedGroups, "more "+Severity(severity).String()))
+		}
+	}
+}
+
+func (p Printer) group(group Group) {
+	first := group[0]
+	label := p.Palette.Red("error:")
+	if first.Severity == Warning {
+		label = p.Palette.Yellow("warning:")
+	}
+	fmt.Fprintf(p.Out, "%s %s\n", label, p.Palette.Bold(style.Inert(first.Summary)))
+	if first.At.File != "" {
+		fmt.Fprintf(p.Out, "  at %s\n", p.place(first.At))
+		p.excerpt(first.At)
+	}
+	for _, note := range first.Notes {
+		if note.At.File == "" {
+			fmt.Fprintf(p.Out, "  %s\n", style.Inert(note.Text))
+			continue
+		}
+		fmt.Fprintf(p.Out, "  %s at %s\n", style.Inert(note.Text), p.place(note.At))
+		p.excerpt(note.At)
+	}
+	if subjects := group.subjects(); subjects != "" {
+		fmt.Fprintf(p.Out, "  for %s\n", style.Inert(subjects))
+	}
+	p.otherWordings(group)
+	if first.Hint != "" {
+		fmt.Fprintf(p.Out, "  %s %s\n", p.Palette.Cyan("hint:"), style.Inert(first.Hint))
+	}
+	fmt.Fprintln(p.Out)
+}
+
+// otherWordings shows a few of the cases whose values differ from the first one's.
+func (p Printer) otherWordings(group Group) {
+	seen := map[string]bool{group[0].Summary: true}
+	for _, c := range group {
+		if seen[c.Summary] {
+			continue
+		}
+		seen[c.Summary] = true
+		if len(seen) <= otherWordings {
+			where := strings.TrimSuffix(" "+c.Target, " ")
+			fmt.Fprintf(p.Out, "  %s\n", p.Palette.Dim(style.Inert("also"+where+": "+c.Summary)))
+		}
+	}
+	if len(seen) > otherWordings {
+		fmt.Fprintf(p.Out, "  %s\n", p.Palette.Dim(fmt.Sprintf("and %d more like it", len(seen)-otherWordings)))
+	}
+}
+
+func (p Printer) place(at Pos) string {
+	text := at.String()
+	if at.Column > 0 {
+		text += fmt.Sprintf(":%d", at.Column)
+	}
+	return p.Palette.Cyan(style.Inert(text))
+}
+
+func (p Printer) excerpt(at Pos) {
+	if at.Line == 0 || p.Line == nil {
+		return
+	}
+	line := []rune(style.Inert(strings.ReplaceAll(p.Line(at), "\t", " ")))
+	if len(line) == 0 {
+		return
+	}
+	column := min(max(at.Column-1, 0), len(line))
+	if len(line) > excerptWidth {
+		from := max(0, column-excerptWidth/2)
+		line, column = line[from:min(len(line), from+excerptWidth)], column-from
+	}
+	fmt.Fprintf(p.Out, "  %s %s\n", p.Palette.Dim(fmt.Sprintf("%4d |", at.Line)), string(line))
+	if at.Column > 0 {
+		width := max(1, min(at.Width, len(line)-column))
+		fmt.Fprintf(p.Out, "  %s %s%s\n", p.Palette.Dim("     |"), strings.Repeat(" ", column), p.Palette.Red(strings.Repeat("^", width)))
+	}
+}
+
+// subjects gives "target a, app web" or "500 targets (a, b, c and 497 more), app web".
+func (g Group) subjects() string {
+	targets, apps := map[string]bool{}, map[string]bool{}
+	for _, c := range g {
+		targets[c.Target], apps[c.App] = true, true
+	}
+	return strings.Join(slices.DeleteFunc([]string{named("target", targets), named("app", apps)},
+		func(part string) bool { return part == "" }), ", ")
+}
+
+func named(noun string, set map[string]bool) string {
+	delete(set, "")
+	switch names := slices.Sorted(maps.Keys(set)); len(names) {
+	case 0:
+		return ""
+	case 1:
+		return noun + " " + names[0]
+	default:
+		return fmt.Sprintf("%s (%s)", Count(len(names), noun), Enumerate(names, namedSubjects))
+	}
+}

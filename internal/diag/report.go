@@ -1,0 +1,99 @@
+package diag
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+)
+
+// Subject is the target and app a problem was met in. Either may be empty.
+type Subject struct {
+	Target, App string
+}
+
+func (s Subject) compare(other Subject) int {
+	return cmp.Or(cmp.Compare(s.Target, other.Target), cmp.Compare(s.App, other.App))
+}
+
+// Case is one meeting with a problem.
+type Case struct {
+	Subject
+	*Diagnostic
+}
+
+// Group is every meeting with one mistake, in order of target and app.
+type Group []Case
+
+// Report gathers the diagnostics of a run, by cause. It is safe for concurrent use, and its zero value is empty.
+type Report struct {
+	mu     sync.Mutex
+	groups map[groupKey]map[caseKey]*Diagnostic
+}
+
+type groupKey struct {
+	severity Severity
+	at       Pos
+	cause    string
+}
+
+type caseKey struct {
+	subject Subject
+	summary string
+}
+
+// Add records the diagnostics in err, if there is one.
+func (r *Report) Add(subject Subject, err error) {
+	list := From(err)
+	if len(list) == 0 {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.groups == nil {
+		r.groups = map[groupKey]map[caseKey]*Diagnostic{}
+	}
+	for _, d := range list {
+		key := groupKey{d.Severity, d.At, cmp.Or(d.cause, d.Summary)}
+		if r.groups[key] == nil {
+			r.groups[key] = map[caseKey]*Diagnostic{}
+		}
+		if c := (caseKey{subject, d.Summary}); r.groups[key][c] == nil {
+			r.groups[key][c] = d
+		}
+	}
+}
+
+// Count returns the number of distinct mistakes of a severity.
+func (r *Report) Count(severity Severity) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	count := 0
+	for key := range r.groups {
+		if key.severity == severity {
+			count++
+		}
+	}
+	return count
+}
+
+// Groups returns the mistakes in an order that does not depend on when they were met: by place, errors last,
+// where a terminal leaves them in view.
+func (r *Report) Groups() []Group {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	keys := slices.SortedFunc(maps.Keys(r.groups), func(a, b groupKey) int {
+		return cmp.Or(cmp.Compare(b.severity, a.severity), cmp.Compare(a.at.File, b.at.File), cmp.Compare(a.at.Line, b.at.Line),
+			cmp.Compare(a.at.Column, b.at.Column), cmp.Compare(a.at.Width, b.at.Width), cmp.Compare(a.cause, b.cause))
+	})
+	groups := make([]Group, len(keys))
+	for i, key := range keys {
+		for c, d := range r.groups[key] {
+			groups[i] = append(groups[i], Case{c.subject, d})
+		}
+		slices.SortFunc(groups[i], func(a, b Case) int {
+			return cmp.Or(a.compare(b.Subject), cmp.Compare(a.Summary, b.Summary))
+		})
+	}
+	return groups
+}

@@ -1,0 +1,176 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// Compile prepares a parsed expression for evaluation.
+func Compile(syntax hclsyntax.Expression) (*Expr, error) {
+	var c compiler
+	n := c.compile(syntax)
+	return &Expr{node: n}, c.problems.Err()
+}
+
+type compiler struct {
+	problems diag.List
+}
+
+func placed(at diag.Pos) place { return place{at: value.Origin{Pos: at}} }
+
+func (c *compiler) compile(syntax hclsyntax.Expression) node {
+	if syntax == nil {
+		return nil
+	}
+	at := Pos(syntax.Range())
+	here := placed(at)
+	switch s := syntax.(type) {
+	case *verbatim:
+		return newLiteral(at, value.NewString(s.text))
+	case *hclsyntax.LiteralValueExpr:
+		return newLiteral(at, scalar(s.Val))
+	case *hclsyntax.ParenthesesExpr:
+		return c.compile(s.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return c.interpolation(s.Wrapped)
+	case *hclsyntax.TemplateExpr:
+		t := &template{place: here}
+		for _, part := range s.Parts {
+			t.parts = append(t.parts, c.interpolation(part))
+		}
+		return c.fold(t, t.parts)
+	case *hclsyntax.TemplateJoinExpr:
+		return &joined{place: here, list: c.compile(s.Tuple)}
+	case *hclsyntax.ScopeTraversalExpr:
+		return &reference{place: here, name: s.Traversal.RootName(), path: c.path(s.Traversal[1:])}
+	case *hclsyntax.RelativeTraversalExpr:
+		return &traversal{place: here, source: c.compile(s.Source), path: c.path(s.Traversal)}
+	case *hclsyntax.IndexExpr:
+		return &index{place: here, source: c.compile(s.Collection), key: c.compile(s.Key)}
+	case *hclsyntax.SplatExpr:
+		return &splat{place: here, source: c.compile(s.Source), each: c.compile(s.Each)}
+	case *hclsyntax.AnonSymbolExpr:
+		return &reference{place: here, name: splatItem}
+	case *hclsyntax.TupleConsExpr:
+		t := &tuple{place: here, items: c.all(s.Exprs)}
+		return c.fold(t, t.items)
+	case *hclsyntax.ObjectConsExpr:
+		o := &object{place: here}
+		for _, item := range s.Items {
+			o.keys, o.values = append(o.keys, c.key(item.KeyExpr)), append(o.values, c.compile(item.ValueExpr))
+		}
+		return c.fold(o, slices.Concat(o.keys, o.values))
+	case *hclsyntax.ForExpr:
+		return &comprehension{place: here, keyName: s.KeyVar, itemName: s.ValVar, grouped: s.Group,
+			source: c.compile(s.CollExpr), key: c.compile(s.KeyExpr), item: c.compile(s.ValExpr), filter: c.compile(s.CondExpr)}
+	case *hclsyntax.ConditionalExpr:
+		return &conditional{place: here, test: c.compile(s.Condition), yes: c.compile(s.TrueResult), no: c.compile(s.FalseResult)}
+	case *hclsyntax.BinaryOpExpr:
+		return &binary{place: here, operator: s.Op, left: c.compile(s.LHS), right: c.compile(s.RHS)}
+	case *hclsyntax.UnaryOpExpr:
+		operand := c.compile(s.Val)
+		if s.Op == hclsyntax.OpLogicalNot {
+			return &not{place: here, operand: operand}
+		}
+		negation := &binary{place: here, operator: hclsyntax.OpSubtract, left: newLiteral(at, value.NewInt(0)), right: operand}
+		return c.fold(negation, []node{operand})
+	case *hclsyntax.FunctionCallExpr:
+		return newCall(here, s.Name, c.all(s.Args), s.ExpandFinal)
+	}
+	c.problems.Add(diag.Errorf(at, "this kind of expression is not supported").Hintf("write it another way"))
+	return newLiteral(at, value.Value{})
+}
+
+func (c *compiler) all(expressions []hclsyntax.Expression) []node {
+	nodes := make([]node, len(expressions))
+	for i, e := range expressions {
+		nodes[i] = c.compile(e)
+	}
+	return nodes
+}
+
+func (c *compiler) interpolation(syntax hclsyntax.Expression) node {
+	n := c.compile(syntax)
+	if r, ok := n.(*reference); ok {
+		r.interpolated = true
+	}
+	return n
+}
+
+// fold evaluates n now if its parts are all literals.
+func (c *compiler) fold(n node, parts []node) node {
+	for _, part := range parts {
+		if _, ok := part.(*literal); !ok {
+			return n
+		}
+	}
+	v, err := n.eval(&Env{Session: &Session{}})
+	c.problems.Add(err)
+	return newLiteral(n.origin().Pos, v)
+}
+
+func (c *compiler) key(syntax hclsyntax.Expression) node {
+	at := Pos(syntax.Range())
+	if key, ok := LiteralKey(syntax); ok {
+		return newLiteral(at, value.NewString(key))
+	}
+	wrapper, ok := syntax.(*hclsyntax.ObjectConsKeyExpr)
+	if !ok {
+		return c.compile(syntax)
+	}
+	if _, dotted := wrapper.Wrapped.(*hclsyntax.ScopeTraversalExpr); dotted && !wrapper.ForceNonLiteral {
+		c.problems.Add(diag.Errorf(at, "this key could be text or a reference").
+			Hintf(`write "a.b" in quotes for text, or (a.b) in parentheses for a reference`))
+	}
+	return c.compile(wrapper.Wrapped)
+}
+
+// LiteralKey returns a key of a map expression, if it is written as a bare word or a plain string.
+func LiteralKey(syntax hclsyntax.Expression) (string, bool) {
+	wrapper, ok := syntax.(*hclsyntax.ObjectConsKeyExpr)
+	if !ok || wrapper.ForceNonLiteral {
+		return "", false
+	}
+	if word := hcl.ExprAsKeyword(wrapper.Wrapped); word != "" {
+		return word, true
+	}
+	if quoted, ok := wrapper.Wrapped.(*hclsyntax.TemplateExpr); ok && quoted.IsStringLiteral() {
+		return scalar(quoted.Parts[0].(*hclsyntax.LiteralValueExpr).Val).Text(), true
+	}
+	return "", false
+}
+
+func (c *compiler) path(steps hcl.Traversal) value.Path {
+	path := make(value.Path, len(steps))
+	for i, step := range steps {
+		switch s := step.(type) {
+		case hcl.TraverseAttr:
+			path[i] = value.Key(s.Name)
+		case hcl.TraverseIndex:
+			var ok bool
+			if path[i], ok = stepFor(scalar(s.Key)); !ok {
+				c.problems.Add(diag.Errorf(Pos(s.SrcRange), "null cannot be a key or an index").Hintf("use a string or a whole number"))
+			}
+		}
+	}
+	return path
+}
+
+func scalar(v cty.Value) value.Value {
+	switch {
+	case v.IsNull() || !v.IsKnown():
+		return value.Value{}
+	case v.Type() == cty.Bool:
+		return value.NewBool(v.True())
+	case v.Type() == cty.Number:
+		return value.NewNumber(v.AsBigFloat())
+	default:
+		return value.NewString(v.AsString())
+	}
+}

@@ -1,0 +1,99 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/funcs"
+	"github.com/factmill/factmill/internal/memo"
+	"github.com/factmill/factmill/internal/tree"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// Runtime holds the files that expressions have parsed. One serves a whole run, from any goroutine.
+type Runtime struct {
+	decoded   memo.Map[decodedKey, decoded]
+	templates memo.Map[string, *Expr]
+}
+
+// Session is the work of one goroutine, usually on one target.
+type Session struct {
+	Runtime *Runtime
+	// Explaining makes each result's origin its expression, with the values that the expression read.
+	Explaining bool
+	Warnings   diag.List
+	uses       []value.Use
+}
+
+// Env is what an evaluation runs in.
+type Env struct {
+	*Session
+	Scope *Scope
+	Files tree.Reader
+	// Strict makes an empty interpolation an error, as it must be in a path.
+	Strict bool
+	// templateDepth counts the templatefile() calls in progress.
+	templateDepth int
+}
+
+// In returns a copy of env with another scope.
+func (env *Env) In(scope *Scope) *Env {
+	changed := *env
+	changed.Scope = scope
+	return &changed
+}
+
+// ForPaths returns a copy of env in which an empty interpolation is an error.
+func (env *Env) ForPaths() *Env {
+	changed := *env
+	changed.Strict = true
+	return &changed
+}
+
+// Warn records warnings, each once.
+func (s *Session) Warn(warnings ...*diag.Diagnostic) {
+	for _, w := range warnings {
+		if !slices.Contains(s.Warnings, w) {
+			s.Warnings = append(s.Warnings, w)
+		}
+	}
+}
+
+func (env *Env) point(n node) (Operand, error) {
+	if p, ok := n.(pointer); ok {
+		return p.point(env)
+	}
+	mark := env.mark()
+	v, err := n.eval(env)
+	return Operand{Value: v, uses: slices.Clone(env.uses[mark:])}, err
+}
+
+// forced evaluates a node that can point.
+func (env *Env) forced(p pointer) (value.Value, error) {
+	operand, err := p.point(env)
+	if err != nil {
+		return value.Value{}, err
+	}
+	return env.force(operand)
+}
+
+func (env *Env) force(operand Operand) (value.Value, error) {
+	v, err := operand.Force()
+	if err == nil && env.Explaining {
+		env.uses = append(env.uses, operand.provenance(v)...)
+	}
+	return v, err
+}
+
+func (env *Env) condition(n node) (bool, error) {
+	v, err := n.eval(env)
+	if err != nil {
+		return false, err
+	}
+	truth, err := funcs.ToBool(v)
+	if err != nil {
+		return false, recoverable(diag.Errorf(n.origin().Pos, "a condition must be true or false, but this is %s", v.Brief())).
+			Hintf(`compare it with something, as in x != null or x != ""`)
+	}
+	return truth, nil
+}

@@ -1,0 +1,163 @@
+package expr
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// Operand is a value, or a lazy one if Lazy is set.
+type Operand struct {
+	Value value.Value
+	Lazy  Lazy
+	// root and path say which part of a variable this is. If it is none, uses says what it was computed from.
+	root string
+	path value.Path
+	uses []value.Use
+}
+
+// Force evaluates all of the operand.
+func (o Operand) Force() (value.Value, error) {
+	if o.Lazy != nil {
+		return o.Lazy.Force()
+	}
+	return o.Value, nil
+}
+
+// Kind returns the operand's type.
+func (o Operand) Kind() (value.Kind, error) {
+	if o.Lazy != nil {
+		return o.Lazy.Kind()
+	}
+	return o.Value.Kind(), nil
+}
+
+// Steps lists the keys of a map or the indexes of a list.
+func (o Operand) Steps() ([]value.Step, error) {
+	if o.Lazy != nil {
+		return o.Lazy.Steps()
+	}
+	steps := make([]value.Step, o.Value.Len())
+	for i := range steps {
+		if steps[i] = value.Index(i); o.Value.Kind() == value.Map {
+			steps[i] = value.Key(o.Value.Keys()[i])
+		}
+	}
+	return steps, nil
+}
+
+// Part returns the part that step picks, and false if there is none. As in HCL, 0 and "0" are the same step.
+func (o Operand) Part(step value.Step) (Operand, bool, error) {
+	kind, err := o.Kind()
+	if err != nil {
+		return Operand{}, false, err
+	}
+	switch {
+	case kind == value.Map && step.Kind == value.ByIndex:
+		step = value.Key(strconv.Itoa(step.Index))
+	case kind == value.List && step.Kind == value.ByKey:
+		index, notNumber := strconv.Atoi(step.Key)
+		if notNumber == nil {
+			step = value.Index(index)
+		}
+	}
+	switch {
+	case o.Lazy == nil:
+		v, ok := o.Value.Step(step)
+		return Operand{Value: v}, ok, nil
+	case kind == value.List && step.Kind == value.ByMatch:
+		return o.match(step)
+	case kind == value.Map && step.Kind == value.ByKey, kind == value.List && step.Kind == value.ByIndex:
+		return o.Lazy.Part(step)
+	}
+	return Operand{}, false, nil
+}
+
+func (o Operand) match(step value.Step) (Operand, bool, error) {
+	for i := 0; ; i++ {
+		item, ok, err := o.Lazy.Part(value.Index(i))
+		if err != nil || !ok {
+			return Operand{}, false, err
+		}
+		field, _, err := item.Part(value.Key(step.Key))
+		if err != nil {
+			return Operand{}, false, err
+		}
+		if v, err := field.Force(); err != nil || step.Matches(v) {
+			return item, err == nil, err
+		}
+	}
+}
+
+// Follow returns the part at path, or an error that says which step found nothing. root names the operand in it.
+func (o Operand) Follow(root string, path value.Path, at diag.Pos) (Operand, error) {
+	for i, step := range path {
+		part, ok, err := o.Part(step)
+		if err != nil {
+			return Operand{}, err
+		}
+		if !ok {
+			return Operand{}, o.lacks(path[:i].From(root), step, at)
+		}
+		o = part
+	}
+	return o, nil
+}
+
+// lacks explains why the operand, called name, has nothing at step.
+func (o Operand) lacks(name string, step value.Step, at diag.Pos) error {
+	if name == "" {
+		name = "this value"
+	}
+	kind, _ := o.Kind()
+	steps, _ := o.Steps()
+	var d *diag.Diagnostic
+	switch wanted := (value.Path{step}).From(""); {
+	case kind == value.Map && step.Kind != value.ByMatch:
+		keys := make([]string, len(steps))
+		for i, s := range steps {
+			keys[i] = s.Key
+		}
+		if step.Kind == value.ByIndex {
+			step.Key = strconv.Itoa(step.Index)
+		}
+		d = diag.Errorf(at, "%s has no key %q", name, step.Key).
+			Hintf("set it, or give a default with try(…, default)").Suggest(step.Key, keys)
+	case kind == value.List && step.Kind != value.ByKey:
+		d = diag.Errorf(at, "%s has no item %s", name, wanted).
+			Hintf("it has %s, counted from 0", diag.Count(len(steps), "item"))
+	case kind == value.Null:
+		d = diag.Errorf(at, "%s is null, so it has no %s", name, wanted).
+			Hintf("test it for null first, or give a default with try(…, default)")
+	default:
+		d = diag.Errorf(at, "%s is %s, so it has no %s", name, kind, wanted).
+			Hintf("only a map has keys, and only a list has items")
+	}
+	return recoverable(d)
+}
+
+// follow is Follow for an evaluation: the result remembers which part of a variable it is.
+func (o Operand) follow(name string, path value.Path, at diag.Pos) (Operand, error) {
+	if len(path) == 0 {
+		return o, nil
+	}
+	if o.root != "" {
+		name = o.path.From(o.root)
+	}
+	part, err := o.Follow(name, path, at)
+	part.root, part.uses, part.path = o.root, o.uses, path
+	if len(o.path) > 0 {
+		part.path = o.path.With(path...)
+	}
+	return part, err
+}
+
+// provenance returns what reading the operand, whose value is v, counts as.
+func (o Operand) provenance(v value.Value) []value.Use {
+	if o.root == "" {
+		return slices.Clip(o.uses)
+	}
+	return []value.Use{{Root: o.root, Path: o.path, Value: v}}
+}

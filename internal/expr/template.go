@@ -1,0 +1,77 @@
+package expr
+
+import (
+	"strings"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// template is a string with interpolations.
+type template struct {
+	place
+	parts []node
+}
+
+func (t *template) eval(env *Env) (value.Value, error) {
+	text := make([]byte, 0, 128)
+	for _, part := range t.parts {
+		v, err := part.eval(env)
+		if err == nil {
+			err = env.interpolable(v, part)
+		}
+		if err != nil {
+			return value.Value{}, err
+		}
+		text = append(text, v.Text()...)
+	}
+	return value.NewString(string(text)).At(&t.at), nil
+}
+
+func (env *Env) interpolable(v value.Value, part node) error {
+	_, written := part.(*literal)
+	switch at := part.origin().Pos; {
+	case env.Strict && !written && !v.IsCollection() && v.Text() == "":
+		return diag.Errorf(at, "this part of the path is %s", v.Brief()).
+			Hintf("without it the path would name something else; give it a value, or guard the block with when")
+	case v.IsNull():
+		return recoverable(diag.Errorf(at, "cannot put null into a string")).Hintf(`give a default with coalesce(…, "text")`)
+	case v.IsCollection():
+		return recoverable(diag.Errorf(at, "cannot put %s into a string", v.Kind())).
+			Hintf("turn it into text with join(), jsonencode() or yamlencode()")
+	}
+	return nil
+}
+
+func (t *template) pattern() string {
+	var pattern strings.Builder
+	for _, part := range t.parts {
+		if l, ok := part.(*literal); ok {
+			pattern.WriteString(l.value.Text())
+		} else if !strings.HasSuffix(pattern.String(), "*") {
+			pattern.WriteByte('*')
+		}
+	}
+	return pattern.String()
+}
+
+// joined is a %{ for } directive: the strings of a list, run together.
+type joined struct {
+	place
+	list node
+}
+
+func (j *joined) eval(env *Env) (value.Value, error) {
+	list, err := j.list.eval(env)
+	if err != nil {
+		return list, err
+	}
+	var text strings.Builder
+	for _, item := range list.Items() {
+		if err := env.interpolable(item, j); err != nil {
+			return value.Value{}, err
+		}
+		text.WriteString(item.Text())
+	}
+	return value.NewString(text.String()).At(&j.at), nil
+}

@@ -1,0 +1,130 @@
+package tree
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/factmill/factmill/internal/diag"
+)
+
+// RelativeHint is the usual remedy for a path that names nothing.
+const RelativeHint = "paths are relative to the file that names them"
+
+// Reader is how expressions, layers and packages reach the tree. Its errors are diagnostics without a position.
+type Reader struct {
+	tree *Tree
+	// home is set for a package, which may read only below it and below the project root.
+	home string
+}
+
+// Reader returns a reader of the whole tree.
+func (t *Tree) Reader() Reader { return Reader{tree: t} }
+
+// Confined returns a reader for the package in dir.
+func (r Reader) Confined(dir string) Reader {
+	r.home = dir
+	return r
+}
+
+// Join returns the path that name means when it is written in a file in dir.
+func Join(dir, name string) (string, error) {
+	switch {
+	case name == "":
+		return "", diag.Errorf(diag.Pos{}, "the path is empty").Hintf("name a file or directory")
+	case strings.Contains(name, `\`):
+		return "", diag.Errorf(diag.Pos{}, "the path %q has a backslash", name).Hintf("separate directories with /")
+	case path.IsAbs(name) || len(name) > 2 && name[1:3] == ":/":
+		return "", diag.Errorf(diag.Pos{}, "the path %q is absolute", name).
+			Hintf("write it relative to this file, so that every checkout renders the same")
+	}
+	return path.Join(dir, name), nil
+}
+
+// Read returns a file's bytes. The caller must not change them.
+func (r Reader) Read(file string) ([]byte, error) {
+	switch kind, err := r.Kind(file); {
+	case err != nil:
+		return nil, err
+	case kind == Absent:
+		return nil, r.Missing(file, RelativeHint)
+	case kind == Dir:
+		return nil, diag.Errorf(diag.Pos{}, "%s is a directory", file).Hintf("name one of the files in it")
+	}
+	data, err := r.tree.Read(file)
+	return data, unreadable(file, err)
+}
+
+// Kind says what is at a path.
+func (r Reader) Kind(name string) (Kind, error) {
+	if err := r.permit(name); err != nil {
+		return Absent, err
+	}
+	kind, err := r.tree.Kind(name)
+	return kind, unreadable(name, err)
+}
+
+// Glob lists files as Tree.Glob does.
+func (r Reader) Glob(pattern string) ([]string, error) {
+	if err := r.permit(pattern); err != nil {
+		return nil, err
+	}
+	files, err := r.tree.Glob(pattern)
+	return files, unreadable(pattern, err)
+}
+
+// WithExtensions lists the files named stem plus one extension.
+func (r Reader) WithExtensions(stem string) ([]string, error) {
+	files, err := r.tree.withExtensions(stem)
+	return files, unreadable(stem, err)
+}
+
+// Missing returns the error for a path that names nothing. Its hint is the nearest name that does, or else remedy.
+func (r Reader) Missing(name, remedy string) *diag.Diagnostic {
+	d := diag.Errorf(diag.Pos{}, "found nothing at %s", name).Hintf("%s", remedy)
+	d.Recoverable = true
+	for part := name; part != "." && path.Base(part) != ".."; part = path.Dir(part) {
+		entries, _ := r.tree.List(path.Dir(part))
+		if len(entries) == 0 {
+			continue
+		}
+		var names []string
+		for _, entry := range entries {
+			names = append(names, entry.Name, strings.TrimSuffix(entry.Name, path.Ext(entry.Name)))
+		}
+		if nearest, ok := diag.Nearest(path.Base(part), names); ok {
+			return d.Hintf("did you mean %s?", path.Join(path.Dir(part), nearest, name[len(part):]))
+		}
+		break
+	}
+	return d
+}
+
+func (r Reader) permit(name string) error {
+	if r.home == "" {
+		return nil
+	}
+	actual := name
+	if Within(name, ".") || Within(name, r.home) {
+		home, err := r.tree.resolve(r.home)
+		if err == nil {
+			actual, err = r.tree.resolve(name)
+		}
+		if err != nil || Within(actual, ".") || Within(actual, home) {
+			return unreadable(name, err)
+		}
+	}
+	return diag.Errorf(diag.Pos{}, "%s is outside both the package and the project", actual).
+		Hintf("move the file into the package, or pass its content as an input")
+}
+
+func unreadable(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return diag.Errorf(diag.Pos{}, "cannot read %s: %v", name, err).Hintf("check the path and its permissions")
+}

@@ -1,0 +1,124 @@
+// Package tree reads a project's files. Each file and directory is read once, so a run sees one state of it.
+// Paths are slash-separated, clean and relative to the project root.
+package tree
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/factmill/factmill/internal/memo"
+)
+
+// Kind says what is at a path.
+type Kind uint8
+
+// The kinds of entry.
+const (
+	Absent Kind = iota
+	File
+	Dir
+)
+
+// Entry is one name in a directory. A symbolic link has the kind of what it points at.
+type Entry struct {
+	Name string
+	Kind Kind
+	Link bool
+}
+
+// Source is where the files come from.
+type Source interface {
+	ReadFile(path string) ([]byte, error)
+	ReadDir(path string) ([]Entry, error)
+	// Resolve follows the symbolic links in path.
+	Resolve(path string) (string, error)
+}
+
+// Tree is a Source whose answers are kept. It is safe for concurrent use.
+type Tree struct {
+	source   Source
+	files    memo.Map[string, []byte]
+	dirs     memo.Map[string, []Entry]
+	globs    memo.Map[string, []string]
+	resolved memo.Map[string, string]
+}
+
+// New returns a tree over source.
+func New(source Source) *Tree { return &Tree{source: source} }
+
+// Read returns a file's bytes. The caller must not change them.
+func (t *Tree) Read(file string) ([]byte, error) {
+	return t.files.Get(file, func() ([]byte, error) { return t.source.ReadFile(file) })
+}
+
+// List returns a directory's entries in name order, and none if there is no such directory.
+func (t *Tree) List(dir string) ([]Entry, error) {
+	return t.dirs.Get(dir, func() ([]Entry, error) {
+		if entry, err := t.entry(dir); err != nil || entry.Kind != Dir {
+			return nil, err
+		}
+		entries, err := t.source.ReadDir(dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+		return entries, err
+	})
+}
+
+// Kind says what is at a path.
+func (t *Tree) Kind(name string) (Kind, error) {
+	entry, err := t.entry(name)
+	return entry.Kind, err
+}
+
+// entry goes by the parent's listing, so that letter case counts on every file system.
+func (t *Tree) entry(name string) (Entry, error) {
+	base := path.Base(name)
+	if base == "." || base == ".." {
+		return Entry{Name: base, Kind: Dir}, nil
+	}
+	entries, err := t.startingWith(name)
+	if len(entries) == 0 || entries[0].Name != base {
+		return Entry{}, err
+	}
+	return entries[0], nil
+}
+
+// startingWith returns the entries beside name whose names begin with its own.
+func (t *Tree) startingWith(name string) ([]Entry, error) {
+	entries, err := t.List(path.Dir(name))
+	base := path.Base(name)
+	from, _ := slices.BinarySearchFunc(entries, base, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
+	to := from
+	for to < len(entries) && strings.HasPrefix(entries[to].Name, base) {
+		to++
+	}
+	return entries[from:to], err
+}
+
+func (t *Tree) resolve(name string) (string, error) {
+	return t.resolved.Get(name, func() (string, error) {
+		entry, err := t.entry(name)
+		switch {
+		case err != nil || entry.Name == "." || entry.Name == "..":
+			return name, err
+		case entry.Link:
+			return t.source.Resolve(name)
+		}
+		dir, err := t.resolve(path.Dir(name))
+		return path.Join(dir, path.Base(name)), err
+	})
+}
+
+// Within reports whether name is dir or lies below it.
+func Within(name, dir string) bool {
+	if dir == "." {
+		return name != ".." && !strings.HasPrefix(name, "../") && !path.IsAbs(name)
+	}
+	rest, ok := strings.CutPrefix(name, dir)
+	return ok && (rest == "" || rest[0] == '/' && Within(rest[1:], "."))
+}

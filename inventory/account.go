@@ -1,0 +1,197 @@
+package inventory
+
+import (
+	"slices"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// Role is what became of a layer's say.
+type Role string
+
+// The roles.
+const (
+	Wins       Role = "wins"
+	Merged     Role = "merged"     // one of several that make up a map or list
+	Overridden Role = "overridden" // by a later layer
+	Unsets     Role = "unsets"
+)
+
+// Say is what one file says about a fact.
+type Say struct {
+	Layer    string
+	Included bool // the file came in through _include
+	At       diag.Pos
+	Role     Role
+	Markers  []string
+	// Expression is the source of a computed value.
+	Expression string
+	// Value is the say on its own. Known is false if it cannot be evaluated, which is no error for one that loses.
+	Value value.Value
+	Known bool
+	Uses  []value.Use
+}
+
+// Account says how a fact came to be.
+type Account struct {
+	Path value.Path
+	// Value is the merged value. Set is false if a layer removed the fact, and Err says why there is no value.
+	Value value.Value
+	Set   bool
+	Err   error
+	Says  []Say // lowest first
+}
+
+// Layers returns the names of the layers, lowest first.
+func (d *Definition) Layers() []string {
+	names := make([]string, len(d.layers))
+	for i, l := range d.layers {
+		names[i] = l.name
+	}
+	return names
+}
+
+// Account explains the fact at path. It fails only if no layer speaks of it.
+func (f *Facts) Account(path value.Path) (*Account, error) {
+	account := &Account{Path: path}
+	account.Value, account.Err = f.Lookup(path, diag.Pos{})
+	account.Set = account.Err == nil
+
+	c, dropped := f.root, []say(nil)
+	for _, step := range path {
+		c, dropped = f.descend(c, dropped, step)
+	}
+	if c == nil && len(dropped) == 0 {
+		return nil, account.Err
+	}
+	if problems := diag.From(account.Err); len(problems) == 1 && problems[0].Recoverable {
+		account.Err = nil // not an error inside the fact, only its absence
+	}
+	for _, s := range dropped {
+		account.Says = append(account.Says, f.describe(s, Overridden, path))
+	}
+	if c != nil {
+		for i, s := range c.says {
+			account.Says = append(account.Says, f.describe(s, c.role(i), path))
+		}
+	} else {
+		account.Says = append(account.Says, f.remover(path))
+	}
+	return account, nil
+}
+
+// descend goes one step down from c, which may be nil, and from the says that lost further up.
+func (f *Facts) descend(c *cell, dropped []say, step value.Step) (*cell, []say) {
+	var next *cell
+	if c != nil {
+		lost := c.says
+		if _, err := c.Kind(); err == nil && c.kind != value.Null && c.top().marker() != unsetting {
+			next, _ = c.part(c.index(step))
+			lost = c.says[:c.lowest]
+		}
+		dropped = slices.Concat(dropped, lost)
+	}
+	var below []say
+	for _, s := range dropped {
+		// Items of a list that was replaced have nothing to do with the winner's.
+		if kind, err := s.kind(); err != nil || kind != value.Map || step.Kind != value.ByKey {
+			continue
+		}
+		if part, ok, _ := s.part(f, step); ok {
+			below = append(below, part)
+		}
+	}
+	return next, below
+}
+
+// index turns a [name=web] step into the index of that item.
+func (c *cell) index(step value.Step) value.Step {
+	if step.Kind != value.ByMatch {
+		return step
+	}
+	for i, item := range c.items {
+		field, _, _ := expr.Operand{Lazy: item}.Part(value.Key(step.Key))
+		if v, _ := field.Force(); step.Matches(v) {
+			return value.Index(i)
+		}
+	}
+	return step
+}
+
+// remover returns the say that took away a map that path leads through.
+func (f *Facts) remover(path value.Path) Say {
+	c := f.root
+	for _, step := range path {
+		next, _ := f.descend(c, nil, step)
+		if next == nil {
+			break
+		}
+		c = next
+	}
+	return f.describe(c.says[c.lowest], Unsets, c.path())
+}
+
+func (c *cell) role(i int) Role {
+	last := len(c.says) - 1
+	switch {
+	case c.top().marker() == unsetting && i == last:
+		return Unsets
+	case c.top().marker() == unsetting || i < c.lowest:
+		return Overridden
+	case c.lowest == last:
+		return Wins
+	}
+	return Merged
+}
+
+func (f *Facts) describe(s say, role Role, path value.Path) Say {
+	described := Say{Layer: s.from.layer, Included: s.from.included, At: s.pos(), Role: role}
+	if s.isFinal() {
+		described.Markers = append(described.Markers, string(finalising))
+	}
+	if s.marker() != plain {
+		described.Markers = append(described.Markers, string(s.marker()))
+	}
+	if s.is(computed) {
+		described.Expression = s.node.text
+	}
+	if _, err := s.kind(); err != nil || s.marker() == unsetting {
+		return described
+	}
+	if origin := s.value.Origin(); origin != nil {
+		described.Uses = origin.Uses
+	}
+	described.Value, described.Known = f.alone(s, len(path))
+	return described
+}
+
+// alone evaluates a say as if no other layer had one. Markers inside it are written out.
+func (f *Facts) alone(s say, depth int) (value.Value, bool) {
+	kind, err := s.kind()
+	if err != nil || depth > maxDepth {
+		return value.Value{}, false
+	}
+	if s.evaluated {
+		v, err := s.operand().Force()
+		return v, err == nil
+	}
+	steps, _ := s.steps(f)
+	items, entries := make([]value.Value, len(steps)), value.NewBuilder(len(steps))
+	for i, step := range steps {
+		part, _, _ := s.part(f, step)
+		var known bool
+		switch items[i], known = f.alone(part, depth+1); {
+		case part.marker() == unsetting || part.marker() == requiring:
+			items[i] = value.NewString("(" + string(part.marker()) + ")")
+		case !known && part.is(computed):
+			items[i] = value.NewString(part.node.text)
+		}
+		entries.Set(step.Key, items[i])
+	}
+	if kind == value.List {
+		return value.NewList(items), true
+	}
+	return entries.Map(), true
+}

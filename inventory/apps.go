@@ -1,0 +1,169 @@
+package inventory
+
+import (
+	"strings"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// AppsKey is the fact that holds each app's inputs.
+const AppsKey = "apps"
+
+// App is an app that a target could have, whether or not it is on there.
+type App struct {
+	Name string
+	// At is where the name was written.
+	At diag.Pos
+	// Block counts the calls of AddApp before the one that made this app.
+	Block int
+	// Scope is the target's, with app and, for an apps block, each.
+	Scope *expr.Scope
+}
+
+type appBlock struct {
+	at            diag.Pos
+	position      int
+	label         string
+	forEach, name *expr.Expr
+	inputs        *node
+}
+
+// AddApp reads the name, for_each and inputs of an app or apps block. The caller checks the block's shape.
+func (d *Definition) AddApp(b expr.Block) {
+	label, _ := b.Label()
+	block := appBlock{at: b.At, position: len(d.apps), label: label, forEach: b.Arg("for_each"), name: b.Arg("name")}
+	if syntax := b.Syntax("inputs"); syntax != nil {
+		block.inputs = factsIn(b.File).node(syntax)
+	}
+	d.apps = append(d.apps, block)
+}
+
+// appList is a target's apps. Those of apps blocks are found on first use, since for_each may read facts.
+type appList struct {
+	state progress
+	all   []App
+	made  map[string]App // by apps blocks
+	err   error
+	// askedEarly holds the names under facts.apps that a for_each read while the list was being made.
+	askedEarly map[string]bool
+}
+
+// Apps returns the target's apps in written order. With an error, it returns those that could be found.
+func (f *Facts) Apps() ([]App, error) {
+	switch f.apps.state {
+	case busy:
+		return nil, diag.Errorf(diag.Pos{}, "the list of apps depends on itself").
+			Hintf("a for_each cannot read all of facts.apps; keep its list under another name")
+	case waiting:
+		f.apps = appList{state: busy, made: map[string]App{}, askedEarly: map[string]bool{}}
+		f.Env.Apart(func() { f.apps.err = expr.Fatal(f.listApps()) })
+		f.apps.state = done
+	}
+	return f.apps.all, f.apps.err
+}
+
+func (f *Facts) listApps() error {
+	var problems diag.List
+	taken := map[string]App{}
+	for i := range f.inv.apps {
+		block := &f.inv.apps[i]
+		apps, err := f.appsOf(block)
+		problems.Add(diag.Locate(err, block.at))
+		for _, app := range apps {
+			folded := strings.ToLower(app.Name)
+			if first, repeated := taken[folded]; repeated {
+				problems.Add(repeatedName("app", first.Name, app.At, first.At))
+				continue
+			}
+			taken[folded], f.apps.all = app, append(f.apps.all, app)
+			if block.forEach != nil {
+				f.apps.made[app.Name] = app
+			}
+		}
+	}
+	for _, app := range f.apps.all {
+		if block := f.inv.apps[app.Block]; f.apps.askedEarly[app.Name] && block.inputs != nil {
+			problems.Add(diag.Errorf(block.at, "a for_each reads facts.apps.%s, which this block sets", app.Name).
+				Hintf("keep the list under another name"))
+		}
+	}
+	return problems.Err()
+}
+
+func (f *Facts) appsOf(block *appBlock) ([]App, error) {
+	if block.forEach == nil {
+		return []App{block.fixedApp(f.Env.Scope)}, nil
+	}
+	scopes, err := block.forEach.Each(f.Env)
+	if err != nil {
+		return nil, err
+	}
+	apps := make([]App, len(scopes))
+	for i, scope := range scopes {
+		name, err := nameOf(block.name, f.Env.In(scope), "an app's name", value.Value{})
+		if err != nil {
+			return nil, err
+		}
+		apps[i] = block.app(name, scope)
+	}
+	return apps, nil
+}
+
+func (b *appBlock) fixedApp(scope *expr.Scope) App {
+	return b.app(value.NewString(b.label).At(&value.Origin{Pos: b.at}), scope)
+}
+
+func (b *appBlock) app(name value.Value, scope *expr.Scope) App {
+	scope = scope.With("app", value.NewMap(value.Entry{Key: "name", Value: name}))
+	return App{Name: name.Text(), At: name.Pos(), Block: b.position, Scope: scope}
+}
+
+// lowestLayer is { apps = { NAME = inputs, … } }, or {} if no app has inputs.
+func (f *Facts) lowestLayer() say {
+	root := newMap(nil, nil, diag.Pos{})
+	for _, block := range f.inv.apps {
+		if block.inputs != nil {
+			inputs := &node{form: appInputs, origin: block.inputs.origin}
+			root = newMap([]string{AppsKey}, []*node{inputs}, diag.Pos{})
+			break
+		}
+	}
+	return written(root, &source{layer: InputsLayer, env: f.Env})
+}
+
+// InputsLayer names the layer that the apps' inputs arguments make.
+const InputsLayer = "app inputs"
+
+func (f *Facts) appsWithInputs() ([]string, error) {
+	apps, err := f.Apps()
+	var names []string
+	for _, app := range apps {
+		if f.inv.apps[app.Block].inputs != nil {
+			names = append(names, app.Name)
+		}
+	}
+	return names, err
+}
+
+func (f *Facts) inputsOf(name string) (say, bool, error) {
+	app, found, err := f.appNamed(name)
+	if !found || f.inv.apps[app.Block].inputs == nil {
+		return say{}, false, err
+	}
+	return written(f.inv.apps[app.Block].inputs, &source{layer: InputsLayer, env: f.Env.In(app.Scope)}), true, nil
+}
+
+func (f *Facts) appNamed(name string) (App, bool, error) {
+	if block := f.inv.fixed[name]; block != nil {
+		return block.fixedApp(f.Env.Scope), true, nil
+	}
+	if f.apps.state == busy {
+		f.apps.askedEarly[name] = true
+		return App{}, false, nil
+	}
+	_, err := f.Apps()
+	app, found := f.apps.made[name]
+	return app, found, err
+}

@@ -1,0 +1,218 @@
+package inventory
+
+import (
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+const (
+	// maxDepth bounds how deep facts nest. Only maps that contain each other through references get near it.
+	maxDepth = 500
+	// thoroughDepth is where a map stops at its first mistake, so that such maps fail at once.
+	thoroughDepth = 8
+)
+
+type progress uint8
+
+const (
+	waiting progress = iota
+	busy
+	done
+)
+
+// cell is one fact of one target: what the layers say about it, and as much of the result as has been asked for.
+// It implements expr.Lazy. Its errors are never recoverable, since to the reader they are inside another fact.
+type cell struct {
+	facts  *Facts
+	parent *cell
+	step   value.Step
+	depth  int
+	says   []say // lowest first
+
+	// Merging finds the kind and which says count, but leaves the parts alone.
+	merging  progress
+	mergeErr error
+	kind     value.Kind
+	lowest   int // says[lowest:] make up the value
+	fields   map[string]*cell
+	items    []*cell
+
+	forcing  progress
+	forceErr error
+	value    value.Value
+}
+
+func (c *cell) newPart(step value.Step, says []say) *cell {
+	return &cell{facts: c.facts, parent: c, step: step, depth: c.depth + 1, says: says}
+}
+
+func (c *cell) path() value.Path {
+	path := make(value.Path, c.depth)
+	for ; c.parent != nil; c = c.parent {
+		path[c.depth-1] = c.step
+	}
+	return path
+}
+
+func (c *cell) name() string {
+	if c.parent == nil {
+		return "facts"
+	}
+	return c.path().String()
+}
+
+func (c *cell) top() *say { return &c.says[len(c.says)-1] }
+
+func (c *cell) pos() diag.Pos { return c.top().pos() }
+
+// once runs work the first time, and reports a cycle if it is asked for again meanwhile.
+func (c *cell) once(state *progress, result *error, work func(*cell) error) error {
+	switch *state {
+	case busy:
+		return c.facts.cycle(c)
+	case waiting:
+		*state = busy
+		c.facts.evaluating = append(c.facts.evaluating, c)
+		*result = work(c)
+		c.facts.evaluating = c.facts.evaluating[:len(c.facts.evaluating)-1]
+		*state = done
+	}
+	return *result
+}
+
+// Kind implements expr.Lazy.
+func (c *cell) Kind() (value.Kind, error) {
+	err := c.once(&c.merging, &c.mergeErr, (*cell).merge)
+	return c.kind, err
+}
+
+// Steps implements expr.Lazy. Keys come in the order they were first written, from the lowest layer up.
+func (c *cell) Steps() ([]value.Step, error) {
+	kind, err := c.Kind()
+	if err != nil {
+		return nil, err
+	}
+	var steps []value.Step
+	for i := range c.items {
+		steps = append(steps, value.Index(i))
+	}
+	if kind != value.Map {
+		return steps, nil
+	}
+	var seen value.Builder
+	for i := c.lowest; i < len(c.says); i++ {
+		written, err := c.says[i].steps(c.facts)
+		if err != nil {
+			return nil, err
+		}
+		for _, step := range written {
+			if _, repeated := seen.Get(step.Key); repeated {
+				continue
+			}
+			seen.Set(step.Key, value.Value{})
+			if _, present, err := c.Part(step); err != nil {
+				return nil, err
+			} else if present {
+				steps = append(steps, step)
+			}
+		}
+	}
+	return steps, nil
+}
+
+// Part implements expr.Lazy.
+func (c *cell) Part(step value.Step) (expr.Operand, bool, error) {
+	part, err := c.part(step)
+	switch {
+	case err != nil || part == nil:
+		return expr.Operand{}, false, err
+	case part.top().marker() == unsetting:
+		return expr.Operand{}, false, part.checkFinal(len(part.says) - 1)
+	case part.forcing == done && part.forceErr == nil:
+		return expr.Operand{Value: part.value}, true, nil
+	case len(part.says) == 1 && part.top().isValue() && part.top().marker() == plain:
+		return expr.Operand{Value: part.top().value}, true, nil
+	}
+	return expr.Operand{Lazy: part}, true, nil
+}
+
+// part returns the cell for a key or an index, even an unset one, or nil if no layer speaks of it.
+func (c *cell) part(step value.Step) (*cell, error) {
+	kind, err := c.Kind()
+	switch {
+	case err != nil:
+		return nil, err
+	case kind == value.List && step.Kind == value.ByIndex && step.Index >= 0 && step.Index < len(c.items):
+		return c.items[step.Index], nil
+	case kind != value.Map || step.Kind != value.ByKey:
+		return nil, nil
+	}
+	if known := c.fields[step.Key]; known != nil {
+		return known, nil
+	}
+	var says []say
+	for i := c.lowest; i < len(c.says); i++ {
+		s, ok, err := c.says[i].part(c.facts, step)
+		if err != nil {
+			return nil, err
+		}
+		if ok {
+			says = append(says, s)
+		}
+	}
+	if says == nil {
+		return nil, nil
+	}
+	if c.fields == nil {
+		c.fields = map[string]*cell{}
+	}
+	c.fields[step.Key] = c.newPart(step, says)
+	return c.fields[step.Key], nil
+}
+
+// Force implements expr.Lazy.
+func (c *cell) Force() (value.Value, error) {
+	if _, err := c.Kind(); err != nil {
+		return value.Value{}, err
+	}
+	err := c.once(&c.forcing, &c.forceErr, (*cell).assemble)
+	return c.value, err
+}
+
+func (c *cell) assemble() (err error) {
+	top := c.top()
+	if c.lowest == len(c.says)-1 && top.evaluated && top.marker() != subtracting {
+		c.value, err = top.operand().Force()
+		return err
+	}
+	if c.depth > maxDepth {
+		return diag.Errorf(c.pos(), "facts nest more than %d deep", maxDepth).Hintf("look for maps that refer to each other")
+	}
+	steps, err := c.Steps()
+	if err != nil {
+		return err
+	}
+	// Every part is tried, so that all of a map's mistakes are reported at once.
+	var problems diag.List
+	items := make([]value.Value, len(steps))
+	for i, step := range steps {
+		part, _, err := c.Part(step)
+		if err == nil {
+			items[i], err = part.Force()
+		}
+		if problems.AddNew(err); err != nil && c.depth >= thoroughDepth {
+			break
+		}
+	}
+	c.value = value.NewList(items)
+	if c.kind == value.Map {
+		entries := value.NewBuilder(len(steps))
+		for i, step := range steps {
+			entries.Set(step.Key, items[i])
+		}
+		c.value = entries.Map()
+	}
+	c.value = c.value.At(top.value.Origin())
+	return problems.Err()
+}

@@ -1,0 +1,140 @@
+package inventory
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/internal/funcs"
+	"github.com/factmill/factmill/internal/selector"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// fleet holds the results of fleet(), each computed once for all targets.
+//
+// One lock covers every call, because calls can need each other and a lock for each could deadlock on a cycle.
+// The calls made on behalf of another run under the lock it holds.
+type fleet struct {
+	mu      sync.Mutex
+	results map[fleetCall]fleetResult
+}
+
+type fleetCall struct {
+	selector, path          string
+	allowEmpty, skipPending bool
+}
+
+func (c fleetCall) String() string { return fmt.Sprintf("fleet(%q, %q)", c.selector, c.path) }
+
+type fleetResult struct {
+	value value.Value
+	err   error
+}
+
+func (f *Facts) fleet(args []value.Value) (value.Value, error) {
+	call, err := parseFleetCall(args)
+	if err != nil {
+		return value.Value{}, expr.Fatal(diag.Errorf(diag.Pos{}, "in fleet(): %v", err).Hintf(`write fleet("env=prod", "net.vip")`))
+	}
+	shared, outermost := &f.inv.fleet, len(f.fleetCalls) == 0
+	if outermost {
+		shared.mu.Lock()
+		defer shared.mu.Unlock()
+	}
+	if i := slices.Index(f.fleetCalls, call); i >= 0 {
+		return value.Value{}, fleetCycle(f.fleetCalls[i:])
+	}
+	// The wording of an error depends on the calls around it, so errors are shared between outermost calls only.
+	if known, ok := shared.results[call]; ok && (known.err == nil || outermost) {
+		return known.value, known.err
+	}
+	v, err := f.inv.gather(call, append(slices.Clip(f.fleetCalls), call))
+	err = expr.Fatal(err)
+	if err == nil || outermost {
+		if shared.results == nil {
+			shared.results = map[fleetCall]fleetResult{}
+		}
+		shared.results[call] = fleetResult{v, err}
+	}
+	return v, err
+}
+
+func fleetCycle(calls []fleetCall) error {
+	names := make([]string, len(calls))
+	for i, call := range calls {
+		names[i] = call.String()
+	}
+	return diag.Errorf(diag.Pos{}, "a fact depends on itself across targets: %s -> %s", strings.Join(names, " -> "), names[0]).
+		Hintf("gather a fact that does not use this call, or narrow the selector")
+}
+
+func parseFleetCall(args []value.Value) (fleetCall, error) {
+	if len(args) < 2 || len(args) > 3 || args[0].Kind() != value.String || args[1].Kind() != value.String {
+		return fleetCall{}, errors.New("it takes a selector and a path, both strings, and optionally a map of options")
+	}
+	call := fleetCall{selector: args[0].Text(), path: args[1].Text()}
+	if len(args) == 2 {
+		return call, nil
+	}
+	if args[2].Kind() != value.Map {
+		return call, errors.New("the options must be a map")
+	}
+	for option, v := range args[2].Entries() {
+		var err error
+		switch {
+		case option == "allow_empty":
+			call.allowEmpty, err = funcs.ToBool(v)
+		case option == "pending" && (v.Text() == "skip" || v.Text() == "wait"):
+			call.skipPending = v.Text() == "skip"
+		default:
+			err = fmt.Errorf(`%s = %s is not an option; there are allow_empty = true and pending = "skip"`, option, v.Brief())
+		}
+		if err != nil {
+			return call, err
+		}
+	}
+	return call, nil
+}
+
+func (inv *Inventory) gather(call fleetCall, calls []fleetCall) (value.Value, error) {
+	wanted, err := selector.Parse(call.selector)
+	if err != nil {
+		return value.Value{}, diag.Errorf(diag.Pos{}, "in fleet(): %v", err).Hintf(`write a selector like "env=prod,tier in (a,b)"`)
+	}
+	path, err := value.ParsePath(call.path)
+	if err != nil {
+		return value.Value{}, diag.Errorf(diag.Pos{}, "in fleet(): %v", err).Hintf(`write a path like "net.vip"`)
+	}
+	var gathered value.Builder
+	for _, target := range inv.Targets {
+		if !wanted.Matches(target.Label) {
+			continue
+		}
+		v, err := inv.factFor(target, path, calls)
+		if err != nil {
+			return value.Value{}, diag.Amend(err, func(d *diag.Diagnostic) {
+				*d = *d.Notef(diag.Pos{}, "in target %s, which %s reads", target.Name, call)
+			})
+		}
+		gathered.Set(target.Name, v)
+	}
+	result := gathered.Map()
+	if result.Len() == 0 && !call.allowEmpty {
+		return result, diag.Errorf(diag.Pos{}, "the selector %q matches no target", call.selector).
+			Hintf("correct it or, if none is fine, pass { allow_empty = true } as a third argument")
+	}
+	return result, nil
+}
+
+func (inv *Inventory) factFor(target *Target, path value.Path, calls []fleetCall) (value.Value, error) {
+	facts, err := inv.Facts(target)
+	if err != nil {
+		return value.Value{}, err
+	}
+	facts.fleetCalls = calls
+	return facts.Lookup(path, diag.Pos{})
+}

@@ -1,0 +1,59 @@
+// Package inventory turns a project's targets and layers into facts: one lazily merged tree per target, in which
+// every value knows its origin. It knows nothing of Kubernetes, plugins or the terminal.
+package inventory
+
+import (
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/internal/memo"
+)
+
+// Definition is what a project's files say about its facts.
+type Definition struct {
+	targets []targetBlock
+	layers  []layer
+	apps    []appBlock
+	rules   []mergeRule
+}
+
+// Inventory is a definition and its targets. It is safe for concurrent use, and parses each fact file once.
+type Inventory struct {
+	*Definition
+	Targets []*Target // in name order
+	// Warnings are those met while finding the targets.
+	Warnings diag.List
+
+	root  expr.Env
+	fixed map[string]*appBlock // the app blocks, which make one app each, by name
+	files memo.Map[string, *document]
+	fleet fleet
+}
+
+// New finds the targets of a definition. root gives the files, and the variables that every expression sees.
+func New(definition *Definition, root expr.Env) (*Inventory, error) {
+	inv := &Inventory{Definition: definition, root: root, fixed: map[string]*appBlock{}}
+	var problems diag.List
+	for i := range definition.apps {
+		block := &definition.apps[i]
+		if block.forEach != nil {
+			continue
+		}
+		if first := inv.fixed[block.label]; first != nil {
+			problems.Add(repeatedName("app", block.label, block.at, first.at))
+		}
+		inv.fixed[block.label] = block
+	}
+	problems.Add(inv.findTargets())
+	return inv, problems.Err()
+}
+
+// newEnv starts the work of one goroutine.
+func (inv *Inventory) newEnv() *expr.Env {
+	env := inv.root
+	env.Session = &expr.Session{Runtime: inv.root.Runtime}
+	return &env
+}
+
+func repeatedName(noun, name string, at, first diag.Pos) *diag.Diagnostic {
+	return diag.Errorf(at, "there is already %s named %q", diag.A(noun), name).Notef(first, "the first is").Hintf("rename one of them")
+}

@@ -1,0 +1,91 @@
+package inventory
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/factmill/factmill/internal/diag"
+)
+
+// UnusedFiles warns of each file under a per-target layer that no target uses: most often a misspelt name.
+func (inv *Inventory) UnusedFiles() diag.List {
+	unused := inv.perTargetFiles()
+	// Naming the layers' files is cheap. Following _include means parsing them, so it is done only if need be.
+	for _, followIncludes := range []bool{false, true} {
+		for _, target := range inv.Targets {
+			if len(unused) == 0 {
+				return nil
+			}
+			for _, file := range inv.filesOf(target, followIncludes) {
+				delete(unused, file)
+			}
+		}
+	}
+	var warnings diag.List
+	for file, layer := range unused {
+		d := diag.Warnf(diag.Pos{File: file}, "no target uses this file of layer %q", layer).Hintf("correct its name, or delete it")
+		if nearest, ok := diag.Nearest(strings.TrimSuffix(path.Base(file), path.Ext(file)), inv.namesAndLabels()); ok {
+			d = d.Hintf("should it be named after %q?", nearest)
+		}
+		warnings = append(warnings, d)
+	}
+	return warnings
+}
+
+// perTargetFiles maps each file that a layer's path could name, for some target or other, to that layer.
+func (inv *Inventory) perTargetFiles() map[string]string {
+	files := map[string]string{}
+	for _, l := range inv.layers {
+		if l.path == nil {
+			continue
+		}
+		for _, pattern := range l.path.Patterns() {
+			pattern = path.Clean(pattern)
+			dir, _ := doublestar.SplitPattern(pattern)
+			if dir == "." {
+				continue // the whole project would be a candidate
+			}
+			below, _ := inv.root.Files.Glob(dir)
+			for _, file := range below {
+				if parserFor(file) != nil && doublestar.MatchUnvalidated(pattern+"{,.*,/**}", file) {
+					files[file] = l.name
+				}
+			}
+		}
+	}
+	return files
+}
+
+// filesOf lists a target's fact files. Mistakes are left for the target's own evaluation to report.
+func (inv *Inventory) filesOf(target *Target, followIncludes bool) []string {
+	env := inv.newEnv()
+	s := inv.newStack(env.In(env.Scope.With("target", target.Value)))
+	var files []string
+	if followIncludes {
+		s.addLayers()
+		for file := range s.merged {
+			files = append(files, file)
+		}
+		return files
+	}
+	for _, l := range inv.layers {
+		found, _, _ := l.files(s.paths)
+		files = append(files, found...)
+	}
+	return files
+}
+
+func (inv *Inventory) namesAndLabels() []string {
+	var words []string
+	for _, target := range inv.Targets {
+		words = append(words, target.Name)
+		for _, label := range target.Labels().Items() {
+			words = append(words, label.Text())
+		}
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
