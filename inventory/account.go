@@ -45,9 +45,9 @@ type Account struct {
 }
 
 // Layers returns the names of the layers, lowest first.
-func (d *Definition) Layers() []string {
-	names := make([]string, len(d.layers))
-	for i, l := range d.layers {
+func (f *Facts) Layers() []string {
+	names := make([]string, len(f.inv.layers))
+	for i, l := range f.inv.layers {
 		names[i] = l.name
 	}
 	return names

@@ -167,3 +167,14 @@ func (f *Facts) appNamed(name string) (App, bool, error) {
 	app, found := f.apps.made[name]
 	return app, found, err
 }
+
+// FixedApps lists the apps that have a block of their own, in written order.
+func (d *Definition) FixedApps() []string {
+	var names []string
+	for _, block := range d.apps {
+		if block.forEach == nil {
+			names = append(names, block.label)
+		}
+	}
+	return names
+}

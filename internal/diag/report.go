@@ -77,9 +77,9 @@ func (r *Report) Count(severity Severity) int {
 	return count
 }
 
-// Groups returns the mistakes in an order that does not depend on when they were met: by place, errors last,
-// where a terminal leaves them in view.
-func (r *Report) Groups() []Group {
+// Take empties the report. It returns the mistakes in an order that does not depend on when they were met:
+// by place, errors last, where a terminal leaves them in view.
+func (r *Report) Take() []Group {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	keys := slices.SortedFunc(maps.Keys(r.groups), func(a, b groupKey) int {
@@ -95,5 +95,6 @@ func (r *Report) Groups() []Group {
 			return cmp.Or(a.compare(b.Subject), cmp.Compare(a.Summary, b.Summary))
 		})
 	}
+	r.groups = nil
 	return groups
 }

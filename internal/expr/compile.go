@@ -15,11 +15,12 @@ import (
 func Compile(syntax hclsyntax.Expression) (*Expr, error) {
 	var c compiler
 	n := c.compile(syntax)
-	return &Expr{node: n}, c.problems.Err()
+	return &Expr{node: n, variables: c.variables}, c.problems.Err()
 }
 
 type compiler struct {
-	problems diag.List
+	problems  diag.List
+	variables []string
 }
 
 func placed(at diag.Pos) place { return place{at: value.Origin{Pos: at}} }
@@ -48,6 +49,7 @@ func (c *compiler) compile(syntax hclsyntax.Expression) node {
 	case *hclsyntax.TemplateJoinExpr:
 		return &joined{place: here, list: c.compile(s.Tuple)}
 	case *hclsyntax.ScopeTraversalExpr:
+		c.variables = append(c.variables, s.Traversal.RootName())
 		return &reference{place: here, name: s.Traversal.RootName(), path: c.path(s.Traversal[1:])}
 	case *hclsyntax.RelativeTraversalExpr:
 		return &traversal{place: here, source: c.compile(s.Source), path: c.path(s.Traversal)}

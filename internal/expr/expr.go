@@ -5,6 +5,8 @@
 package expr
 
 import (
+	"slices"
+
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/inventory/value"
 )
@@ -12,6 +14,8 @@ import (
 // Expr is a compiled expression. It is read-only, so goroutines share it.
 type Expr struct {
 	node node
+	// variables names those it refers to.
+	variables []string
 }
 
 // node is one operation of an expression.
@@ -49,6 +53,11 @@ func Fatal(err error) error {
 
 // Pos returns where the expression was written.
 func (e *Expr) Pos() diag.Pos { return e.node.origin().Pos }
+
+// Mentions reports whether the expression, which may be nil, refers to a variable.
+func (e *Expr) Mentions(variable string) bool {
+	return e != nil && slices.Contains(e.variables, variable)
+}
 
 // Constant returns the value of an expression that is made of literals only.
 func (e *Expr) Constant() (value.Value, bool) {
@@ -160,3 +169,6 @@ func (e *Expr) Patterns() []string {
 	}
 	return patterns
 }
+
+// Literal returns the expression whose value is v, as if it were written at a place.
+func Literal(v value.Value, at diag.Pos) *Expr { return &Expr{node: newLiteral(at, v)} }

@@ -92,3 +92,34 @@ func (s *Scope) variables() []string {
 	slices.Sort(names)
 	return names
 }
+
+// Deferred returns an operand whose whole value is computed if any of it is read. compute should keep its result.
+func Deferred(compute func() (value.Value, error)) Operand { return Operand{Lazy: deferred(compute)} }
+
+type deferred func() (value.Value, error)
+
+func (d deferred) Force() (value.Value, error) {
+	v, err := d()
+	return v, Fatal(err)
+}
+
+func (d deferred) Kind() (value.Kind, error) {
+	v, err := d.Force()
+	return v.Kind(), err
+}
+
+func (d deferred) Steps() ([]value.Step, error) {
+	v, err := d.Force()
+	if err != nil {
+		return nil, err
+	}
+	return Operand{Value: v}.Steps()
+}
+
+func (d deferred) Part(step value.Step) (Operand, bool, error) {
+	v, err := d.Force()
+	if err != nil {
+		return Operand{}, false, err
+	}
+	return Operand{Value: v}.Part(step)
+}

@@ -1,0 +1,118 @@
+// Package cli is the command line: one file for each command, over the engine.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/engine"
+)
+
+// The exit statuses. The first that applies, in this order, is the one given.
+const (
+	statusUsage     = 2
+	statusFailed    = 1
+	statusOutOfDate = 3
+	statusOK        = 0
+)
+
+// gcPercent trades a little memory for speed: nearly all that a render allocates is soon garbage.
+const gcPercent = 400
+
+// Main runs the command line of this process and returns its exit status.
+func Main() int {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// After the first Ctrl-C the default comes back, so that a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+}
+
+// app is one run of the command line.
+type app struct {
+	stdout, stderr console
+	dir            string // -C
+	// engine is set once a project has been opened.
+	engine *engine.Engine
+	// started is set when the command line has been accepted.
+	started   bool
+	failed    bool
+	outOfDate bool
+}
+
+// Run runs one command line and returns its exit status.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: newConsole(stdout), stderr: newConsole(stderr)}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	_, misused := errors.AsType[engine.UsageError](err)
+	switch {
+	case err != nil && (misused || !a.started):
+		a.printProblems(diag.Amend(err, func(d *diag.Diagnostic) {
+			if d.Hint == "" {
+				d.Hint = fmt.Sprintf("see %q", cmd.CommandPath()+" --help")
+			}
+		}))
+		return statusUsage
+	case errors.Is(err, context.Canceled):
+		a.printProblems(nil)
+		fmt.Fprintln(stderr, "Interrupted. No file is half-written; run the command again to finish.")
+		return statusFailed
+	}
+	switch a.printProblems(err); {
+	case a.failed:
+		return statusFailed
+	case a.outOfDate:
+		return statusOutOfDate
+	}
+	return statusOK
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "factmill",
+		Short: "Render one deployment package for every cluster and app of a fleet",
+		Long: `factmill merges layers of facts for each cluster, feeds them through packages, and writes one
+deployable directory for every cluster and app. It can say why each value is what it is.
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 the output is out of date.`,
+		Version:          version(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
+	_ = root.MarkPersistentFlagDirname("directory") // fails only for a flag that does not exist
+	root.AddCommand(a.initCommand(), a.renderCommand(), a.factsCommand(), a.explainCommand(), a.versionCommand())
+	return root
+}
+
+// printProblems prints err and whatever the engine has reported and not yet shown.
+func (a *app) printProblems(err error) {
+	report, printer := &diag.Report{}, diag.Printer{Out: a.stderr, Palette: a.stderr.palette}
+	if a.engine != nil {
+		report, printer.Line = &a.engine.Report, a.engine.SourceLine
+	}
+	report.Add(diag.Subject{}, err)
+	a.failed = a.failed || report.Count(diag.Error) > 0
+	printer.Print(report.Take())
+}
+
+func usagef(format string, args ...any) error {
+	return engine.UsageError{Err: fmt.Errorf(format, args...)}
+}

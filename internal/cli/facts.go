@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/factmill/factmill/internal/codec"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+func (a *app) factsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "facts [PATH]",
+		Short: "Print the merged facts of each target",
+		Long: `Print a map from each selected target to its facts, or to the one fact at PATH.
+With -a, each target has a map from those apps to their inputs, and PATH starts inside the inputs.`,
+		Example: `  factmill facts -t prod-eu-1
+  factmill facts apps.web.replicas -l env=prod -o json`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	flags, format := a.addSelectionFlags(cmd), addFormatFlag(cmd, "yaml", jsonFormat)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		path, err := parsePath(strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		selection, _, err := a.openSelection(cmd, flags)
+		if err != nil {
+			return err
+		}
+		var facts value.Value
+		err = a.withProgress(func() (err error) {
+			facts, err = a.engine.Facts(cmd.Context(), selection, path)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if a.printProblems(nil); a.failed && facts.Len() == 0 {
+			return nil
+		}
+		if format.name == jsonFormat {
+			return printJSON(a.stdout, facts)
+		}
+		_, err = a.stdout.Write(codec.EncodeYAML(facts))
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,4 @@
+apps:
+  web:
+    replicas: 1
+    host: null # no Ingress

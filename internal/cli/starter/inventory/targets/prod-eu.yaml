@@ -1,0 +1,3 @@
+apps:
+  web:
+    replicas: 6

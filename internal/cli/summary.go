@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/engine"
+	"github.com/factmill/factmill/internal/output"
+	"github.com/factmill/factmill/internal/style"
+)
+
+type summaryJSON struct {
+	Targets   int            `json:"targets"`
+	Changed   int            `json:"changed"`
+	Unchanged int            `json:"unchanged"`
+	Failed    int            `json:"failed"`
+	Files     []changeJSON   `json:"files,omitempty"`
+	Obsolete  []obsoleteJSON `json:"obsolete,omitempty"`
+	Pruned    bool           `json:"pruned"`
+}
+
+type changeJSON struct {
+	Path   string `json:"path"`
+	Action string `json:"action"`
+	Edited bool   `json:"edited,omitempty"`
+}
+
+type obsoleteJSON struct {
+	Target   string `json:"target"`
+	App      string `json:"app"`
+	Dir      string `json:"dir"`
+	Resource string `json:"resource,omitempty"`
+}
+
+func toJSON(s *engine.Summary) summaryJSON {
+	data := summaryJSON{Targets: s.Targets, Changed: s.Changed, Unchanged: s.Unchanged, Failed: s.Failed, Pruned: s.Pruned}
+	for _, change := range s.Changes {
+		data.Files = append(data.Files, changeJSON{change.Path, change.Action.String(), change.Edited})
+	}
+	for _, removal := range s.Obsolete {
+		data.Obsolete = append(data.Obsolete, obsoleteJSON{removal.Target, removal.App, removal.Dir, heldResource(removal)})
+	}
+	return data
+}
+
+func heldResource(removal output.Removal) string {
+	if removal.Resource == (output.ID{}) {
+		return ""
+	}
+	return removal.Resource.String()
+}
+
+func (a *app) printSummary(s *engine.Summary, options engine.RenderOptions, f *format, start time.Time) error {
+	if f.name == jsonFormat {
+		if err := printJSON(a.stdout, toJSON(s)); err != nil {
+			return err
+		}
+	} else {
+		a.printChanges(s, options.Label)
+	}
+	switch {
+	case len(s.Obsolete) == 0 || s.Pruned:
+	case options.Prune && a.failed:
+		fmt.Fprintln(a.stderr, "Nothing was pruned, because the run had errors.")
+	default:
+		fmt.Fprintln(a.stderr, `The obsolete output stays until you run "factmill render --prune".`)
+	}
+	fmt.Fprintln(a.stderr, a.closingLine(s, options.Check, start))
+	return nil
+}
+
+func (a *app) printChanges(s *engine.Summary, folder string) {
+	palette := a.stdout.palette
+	for _, change := range s.Changes {
+		state := [...]string{output.Created: "missing ", output.Updated: "differs ", output.Removed: "obsolete"}[change.Action]
+		if change.Edited {
+			state = "edited  "
+		}
+		fmt.Fprintf(a.stdout, "%s %s\n", palette.Yellow(state), style.Inert(path.Join(folder, change.Path)))
+	}
+	state := "obsolete"
+	if s.Pruned {
+		state = "pruned  "
+	}
+	for _, removal := range s.Obsolete {
+		what := strings.TrimSpace(path.Join(folder, removal.Dir) + " " + heldResource(removal))
+		fmt.Fprintf(a.stdout, "%s %s\n", palette.Red(state), style.Inert(what))
+	}
+}
+
+func (a *app) closingLine(s *engine.Summary, check bool, start time.Time) string {
+	verb, changed, unchanged := "Rendered", "written", "unchanged"
+	if check {
+		verb, changed, unchanged = "Checked", "out of date", "up to date"
+	}
+	counts := []string{fmt.Sprintf("%d %s", s.Changed, changed), fmt.Sprintf("%d %s", s.Unchanged, unchanged)}
+	if n := len(s.Obsolete); s.Pruned {
+		counts = append(counts, fmt.Sprintf("%d pruned", n))
+	} else if n > 0 {
+		counts = append(counts, a.stderr.palette.Yellow(fmt.Sprintf("%d obsolete", n)))
+	}
+	if s.Failed > 0 {
+		counts = append(counts, a.stderr.palette.Red(fmt.Sprintf("%d failed", s.Failed)))
+	}
+	if s.FailedTargets > 0 {
+		counts = append(counts, a.stderr.palette.Red(diag.Count(s.FailedTargets, "target")+" failed"))
+	}
+	return fmt.Sprintf("%s %s for %s in %s: %s", verb, diag.Count(s.Changed+s.Unchanged+s.Failed, "variant"),
+		diag.Count(s.Targets, "target"), elapsed(start), strings.Join(counts, ", "))
+}

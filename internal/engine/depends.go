@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// dependencies resolves the app's depends_on and its package's requires to apps on the same target.
+func (v *variant) dependencies() ([]*variant, error) {
+	return v.dependsOn.get(func() ([]*variant, error) {
+		pkg, err := v.loadPackage()
+		if err != nil {
+			return nil, err
+		}
+		wanted, err := v.block.DependsOn.Texts(v.env, "depends_on")
+		if err != nil {
+			return nil, err
+		}
+		var found []*variant
+		var problems diag.List
+		for i, name := range slices.Concat(wanted, pkg.Requires) {
+			at := pkg.RequiresAt
+			if i < len(wanted) {
+				at = v.block.DependsOn.Pos()
+			}
+			providers, err := v.providersOf(name, at)
+			problems.Add(err)
+			for _, provider := range providers {
+				if !slices.Contains(found, provider) {
+					found = append(found, provider)
+				}
+			}
+		}
+		return found, problems.Err()
+	})
+}
+
+// providersOf returns the other app with that name or, if there is none, those that provide it.
+func (v *variant) providersOf(name string, at diag.Pos) ([]*variant, error) {
+	p := v.plan
+	if named := p.byName[name]; named != nil && named != v {
+		return []*variant{named}, named.unplaced
+	}
+	var providers []*variant
+	known, doubt := p.appNames(), p.incomplete
+	for _, other := range p.variants {
+		provided, err := other.provides()
+		if err != nil {
+			doubt = err
+		}
+		if known = append(known, provided...); other != v && slices.Contains(provided, name) {
+			providers = append(providers, other)
+		}
+	}
+	switch {
+	case providers != nil:
+		return providers, nil
+	case doubt != nil:
+		return nil, doubt
+	case name == v.Name:
+		return nil, diag.Errorf(at, "the app %q depends on itself", name).Hintf("take it out of the list")
+	}
+	return nil, p.absent(name, at, known)
+}
+
+// absent returns the error for needing an app that the target does not have.
+func (p *plan) absent(name string, at diag.Pos, known []string) error {
+	if app, isOff := p.off[name]; isOff {
+		return diag.Errorf(at, "the app %q is off on this target", name).
+			Notef(p.engine.project.Apps[app.Block].When.Pos(), "its condition is").Hintf("turn it on here, or stop needing it here")
+	}
+	d := diag.Errorf(at, "no app on this target is, or provides, %q", name).Hintf("add such an app, or list it in one's provides")
+	if nearest, ok := diag.Nearest(name, known); ok {
+		return d.Hintf("did you mean %q?", nearest)
+	}
+	return d
+}
+
+func (v *variant) provides() ([]string, error) {
+	pkg, err := v.loadPackage()
+	if err != nil {
+		return nil, err
+	}
+	own, err := v.block.Provides.Texts(v.env, "provides")
+	return slices.Concat(own, pkg.Provides), err
+}
+
+// checkAcyclic refuses a variant that depends on itself through others. Their own mistakes are theirs to report.
+func (v *variant) checkAcyclic() error {
+	var visited map[*variant]bool
+	var search func(chain []*variant) []*variant
+	search = func(chain []*variant) []*variant {
+		dependencies, _ := chain[len(chain)-1].dependencies()
+		for _, next := range dependencies {
+			if next == v {
+				return chain
+			}
+			if visited == nil {
+				visited = map[*variant]bool{}
+			}
+			if !visited[next] {
+				visited[next] = true
+				if cycle := search(append(chain, next)); cycle != nil {
+					return cycle
+				}
+			}
+		}
+		return nil
+	}
+	if cycle := search([]*variant{v}); cycle != nil {
+		first, chain := describeCycle(cycle)
+		return diag.Errorf(first.block.At, "the apps depend on each other: %s", chain).Hintf("take one of these dependencies away")
+	}
+	return nil
+}
+
+// describeCycle starts at the least name, so that every member gives the same words.
+func describeCycle(cycle []*variant) (first *variant, chain string) {
+	names := namesOf(cycle)
+	start := slices.Index(names, slices.Min(names))
+	return cycle[start], strings.Join(slices.Concat(names[start:], names[:start+1]), " -> ")
+}
+
+func namesOf(variants []*variant) []string {
+	names := make([]string, len(variants))
+	for i, v := range variants {
+		names[i] = v.Name
+	}
+	return names
+}
+
+// describe returns what steps see as app, and as an item of variants.
+func (v *variant) describe() (value.Value, error) {
+	dependencies, err := v.dependencies()
+	return value.NewMap(
+		value.Entry{Key: "name", Value: v.Scope.Value("app").Field("name")},
+		value.Entry{Key: "path", Value: value.NewString(v.dir)},
+		value.Entry{Key: "depends_on", Value: value.NewStrings(namesOf(dependencies))},
+	), err
+}
+
+// describeAll returns what steps see as variants. If any app is in doubt it fails: a shorter list would remove apps.
+func (p *plan) describeAll() (value.Value, error) {
+	return p.list.get(func() (value.Value, error) {
+		problems := slices.Clone(diag.From(p.incomplete))
+		items := make([]value.Value, len(p.variants))
+		for i, v := range p.variants {
+			var err error
+			items[i], err = v.describe()
+			problems.AddNew(err)
+		}
+		return value.NewList(items), problems.Err()
+	})
+}

@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// Facts returns a map from each selected target to its fact at path. Targets for which that fails are left out.
+// If the selection names apps, each target has a map from those apps to the fact at path in their inputs.
+func (e *Engine) Facts(ctx context.Context, s Selection, path value.Path) (value.Value, error) {
+	targets, err := e.selectTargets(s, nil)
+	if err != nil {
+		return value.Value{}, err
+	}
+	e.Report.Add(diag.Subject{}, e.inventory.UnusedFiles())
+	found := make([]*value.Value, len(targets))
+	var census appCensus
+	err = e.eachTarget(ctx, targets, func(i int, target *inventory.Target) error {
+		facts, err := e.inventory.Facts(target)
+		if err != nil {
+			return err
+		}
+		defer e.reportWarnings(facts)
+		var v value.Value
+		if len(s.Apps) == 0 {
+			v, err = facts.Lookup(path, diag.Pos{})
+		} else {
+			v, err = appFacts(facts, s, path, &census)
+		}
+		if err == nil {
+			found[i] = &v
+		}
+		return err
+	})
+	if err == nil {
+		err = e.checkApps(ctx, s, &census)
+	}
+	var all value.Builder
+	for i, v := range found {
+		if v != nil {
+			all.Set(targets[i].Name, *v)
+		}
+	}
+	return all.Map(), err
+}
+
+// appFacts returns a map from each selected app to its fact at path.
+func appFacts(facts *inventory.Facts, s Selection, path value.Path, census *appCensus) (value.Value, error) {
+	apps, err := facts.Apps()
+	if err != nil {
+		return value.Value{}, err
+	}
+	var found value.Builder
+	for _, app := range apps {
+		if census.add(app.Name); !s.hasApp(app.Name) {
+			continue
+		}
+		own := value.Path{value.Key(inventory.AppsKey), value.Key(app.Name)}
+		v, err := facts.Lookup(own.With(path...), diag.Pos{})
+		if problems := diag.From(err); len(path) == 0 && len(problems) == 1 && problems[0].Recoverable {
+			v, err = value.NewMap(), nil
+		}
+		if err != nil {
+			return v, err
+		}
+		found.Set(app.Name, v)
+	}
+	return found.Map(), nil
+}

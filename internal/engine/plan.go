@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"path"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/internal/output"
+	"github.com/factmill/factmill/internal/project"
+	"github.com/factmill/factmill/internal/tree"
+	"github.com/factmill/factmill/inventory"
+	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/render"
+)
+
+// plan is one target's variants. Each stage of a variant is worked out when it is first needed, by one goroutine.
+type plan struct {
+	engine *Engine
+	facts  *inventory.Facts
+	// variants holds the apps that are on, and those for which that could not be told.
+	variants []*variant
+	byName   map[string]*variant
+	off      map[string]inventory.App
+	// incomplete says why there may be more apps than these.
+	incomplete error
+
+	list      stage[value.Value]
+	rendering []*variant
+}
+
+// variant is one app on one target.
+type variant struct {
+	inventory.App
+	plan  *plan
+	block *project.App
+	env   *expr.Env
+	dir   string
+	// unplaced says why it is not known whether the app is on, or where it goes.
+	unplaced error
+
+	pkg       stage[*render.Package]
+	dependsOn stage[[]*variant]
+	result    stage[*render.Result]
+}
+
+// stage is a result that is computed at most once.
+type stage[T any] struct {
+	done  bool
+	value T
+	err   error
+}
+
+func (s *stage[T]) get(compute func() (T, error)) (T, error) {
+	if !s.done {
+		s.value, s.err = compute()
+		s.done = true
+	}
+	return s.value, s.err
+}
+
+// plan loads a target's facts and finds its variants.
+func (e *Engine) plan(target *inventory.Target) (*plan, error) {
+	facts, err := e.inventory.Facts(target)
+	if err != nil {
+		return nil, err
+	}
+	return e.planFor(facts), nil
+}
+
+func (e *Engine) planFor(facts *inventory.Facts) *plan {
+	apps, err := facts.Apps()
+	p := &plan{engine: e, facts: facts, incomplete: err, byName: make(map[string]*variant, len(apps)), off: map[string]inventory.App{}}
+	for _, app := range apps {
+		v := &variant{App: app, plan: p, block: e.project.Apps[app.Block], env: facts.Env.In(app.Scope)}
+		on, err := v.block.When.Condition(v.env, true)
+		if err == nil && !on {
+			p.off[app.Name] = app
+			continue
+		}
+		if v.unplaced = err; err == nil {
+			v.dir, v.unplaced = v.place()
+		}
+		p.variants, p.byName[v.Name] = append(p.variants, v), v
+	}
+	return p
+}
+
+func (p *plan) target() string { return p.facts.Target.Name }
+
+func (p *plan) appNames() []string {
+	apps, _ := p.facts.Apps()
+	names := make([]string, len(apps))
+	for i, app := range apps {
+		names[i] = app.Name
+	}
+	return names
+}
+
+// reportWarnings hands on what the target's evaluation has warned of.
+func (e *Engine) reportWarnings(facts *inventory.Facts) {
+	e.Report.Add(diag.Subject{Target: facts.Target.Name}, facts.Env.Warnings)
+}
+
+func (v *variant) subject() diag.Subject { return diag.Subject{Target: v.plan.target(), App: v.Name} }
+
+func (v *variant) layout() *expr.Expr {
+	if v.block.Layout != nil {
+		return v.block.Layout
+	}
+	return v.plan.engine.project.Output.Layout
+}
+
+// place returns the variant's directory below the output folder.
+func (v *variant) place() (string, error) {
+	if err := output.CheckName(v.Name); err != nil {
+		return "", diag.Locate(err, v.At)
+	}
+	layout := v.layout()
+	if layout == nil {
+		return v.plan.target() + "/" + v.Name, nil
+	}
+	dir, err := layout.Text(v.env.ForPaths(), "layout")
+	if err != nil {
+		return "", err
+	}
+	return dir, diag.Locate(output.CheckPath(dir), layout.Pos())
+}
+
+func (v *variant) loadPackage() (*render.Package, error) {
+	return v.pkg.get(func() (*render.Package, error) {
+		if v.unplaced != nil {
+			return nil, v.unplaced
+		}
+		at := v.block.Package.Pos()
+		address, err := v.block.Package.Text(v.env.ForPaths(), "package")
+		if err != nil {
+			return nil, err
+		}
+		dir, err := tree.Join(path.Dir(at.File), address)
+		if err != nil {
+			return nil, diag.Locate(err, at)
+		}
+		pkg, err := v.plan.engine.library.Package(v.env.Files, dir)
+		return pkg, diag.Locate(err, at)
+	})
+}

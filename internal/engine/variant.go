@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/internal/output"
+	"github.com/factmill/factmill/inventory"
+	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/render"
+)
+
+// files renders the variant for writing.
+func (v *variant) files() (files []output.File, err error) {
+	err = guarded(func() error {
+		result, err := v.render()
+		if err == nil {
+			files, err = result.Files()
+		}
+		return err
+	})
+	return files, diag.Locate(err, v.block.At)
+}
+
+func (v *variant) render() (*render.Result, error) {
+	p := v.plan
+	if i := slices.Index(p.rendering, v); i >= 0 {
+		first, chain := describeCycle(p.rendering[i:])
+		return nil, diag.Errorf(first.block.At, "the apps read each other's output: %s", chain).Hintf("share the value as a fact instead")
+	}
+	return v.result.get(func() (*render.Result, error) {
+		p.rendering = append(p.rendering, v)
+		defer func() { p.rendering = p.rendering[:len(p.rendering)-1] }()
+		job, err := v.job()
+		if err != nil {
+			return nil, err
+		}
+		return p.engine.library.Render(job)
+	})
+}
+
+// job does all that comes before the steps.
+func (v *variant) job() (render.Job, error) {
+	app, err := v.describe()
+	if err == nil {
+		err = v.checkAcyclic()
+	}
+	if err != nil {
+		return render.Job{}, err
+	}
+	inputs, err := v.inputs()
+	if err != nil {
+		return render.Job{}, diag.Locate(err, v.block.At)
+	}
+	scope := v.Scope.With("app", app).With("inputs", inputs).
+		WithOperand("variants", expr.Deferred(v.plan.describeAll)).WithFunc("rendered", v.plan.rendered)
+	return render.Job{Package: v.pkg.value, AppSteps: v.block.Steps, ProjectSteps: v.plan.engine.project.Steps,
+		Env: v.env.In(scope), Dependencies: v.renderDependencies}, nil
+}
+
+// inputs returns facts.apps.<app>, checked and completed by the package.
+func (v *variant) inputs() (value.Value, error) {
+	found := v.plan.facts.Root()
+	for _, key := range []string{inventory.AppsKey, v.Name} {
+		var err error
+		if found, _, err = found.Part(value.Key(key)); err != nil {
+			return value.Value{}, err
+		}
+		if kind, err := found.Kind(); err != nil {
+			return value.Value{}, err
+		} else if kind != value.Map && kind != value.Null {
+			given, _ := found.Force()
+			return value.Value{}, diag.Errorf(given.Pos(), "the inputs of %s are the map apps.%s, but %q is %s", v.Name, v.Name, key, kind).
+				Hintf("make it a map")
+		}
+	}
+	given, err := found.Force()
+	if err != nil {
+		return given, err
+	}
+	if given.IsNull() {
+		given = value.NewMap()
+	}
+	return v.pkg.value.Inputs(v.Name, given)
+}
+
+func (v *variant) renderDependencies() ([]*render.Result, error) {
+	var results []*render.Result
+	for _, dependency := range v.dependsOn.value {
+		result, err := dependency.render()
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+// rendered is the function rendered(app, select).
+func (p *plan) rendered(args []value.Value) (value.Value, error) {
+	if len(args) < 1 || len(args) > 2 || args[0].Kind() != value.String {
+		return value.Value{}, diag.Errorf(diag.Pos{}, "rendered() takes an app's name and, optionally, a select").
+			Hintf(`write rendered("db", { kind = "Service" })`)
+	}
+	other, err := p.variant(args[0].Text())
+	if err != nil {
+		return value.Value{}, err
+	}
+	result, err := other.render()
+	if err != nil {
+		return value.Value{}, expr.Fatal(err)
+	}
+	var wanted value.Value
+	if len(args) == 2 {
+		wanted = args[1]
+	}
+	return result.Resources(wanted)
+}
+
+// variant returns the variant of an app that must be on.
+func (p *plan) variant(app string) (*variant, error) {
+	switch v := p.byName[app]; {
+	case v != nil:
+		return v, nil
+	case p.incomplete != nil:
+		return nil, p.incomplete
+	}
+	return nil, p.absent(app, diag.Pos{}, p.appNames())
+}

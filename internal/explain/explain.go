@@ -1,0 +1,190 @@
+// Package explain traces a fact, or a rendered field, back to the files it came from.
+// Its types are also the JSON that "explain -o json" prints.
+package explain
+
+import (
+	"slices"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory"
+	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/render"
+)
+
+// Place is a line of a file.
+type Place struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+func placeOf(at diag.Pos) Place { return Place{File: at.File, Line: at.Line} }
+
+func (p Place) String() string { return diag.Pos{File: p.File, Line: p.Line}.String() }
+
+// Fact is a fact on one target.
+type Fact struct {
+	Target string `json:"target"`
+	Source
+	// Silent names the layers that say nothing about it.
+	Silent []string `json:"silent_layers,omitempty"`
+	// Parts holds, for a map or list, each value inside it.
+	Parts []Source `json:"parts,omitempty"`
+}
+
+// Source is a fact, an input, or anything else that an expression read.
+type Source struct {
+	Name string `json:"name"`
+	// Value is nil for a fact that is unset or fails.
+	Value *value.Value `json:"value,omitempty"`
+	// Place is where the winning value was written.
+	Place
+	// Default is set for an input that no layer gives, and that the package's schema does.
+	Default bool    `json:"schema_default,omitempty"`
+	Layers  []Layer `json:"layers,omitempty"` // lowest first
+	// Repeated is set where the source has been explained before, and what it was computed from is left out.
+	Repeated     bool     `json:"repeated,omitempty"`
+	ComputedFrom []Source `json:"computed_from,omitempty"`
+}
+
+// Layer is what one file of a layer says about a fact.
+type Layer struct {
+	Layer string `json:"layer"`
+	Place
+	Included   bool           `json:"included,omitempty"`
+	Role       inventory.Role `json:"role"`
+	Markers    []string       `json:"markers,omitempty"`
+	Expression string         `json:"expression,omitempty"`
+	Value      *value.Value   `json:"value,omitempty"`
+}
+
+// Field is a field of a rendered resource.
+type Field struct {
+	Target   string `json:"target"`
+	App      string `json:"app"`
+	Resource string `json:"resource"`
+	Field    string `json:"field"`
+	// Value is nil if a step removed the field.
+	Value *value.Value `json:"value,omitempty"`
+	// Steps holds those that set the field, in order. The last one decided it.
+	Steps []Step `json:"steps"`
+}
+
+// Step is one step's setting of a field.
+type Step struct {
+	Step  string `json:"step"`
+	Owner string `json:"owner,omitempty"`
+	// Place is the step's block, and ValueAt the manifest line or expression that the value came from.
+	Place
+	ValueAt Place        `json:"value_at,omitzero"`
+	Value   *value.Value `json:"value,omitempty"`
+	Inputs  []Source     `json:"inputs,omitempty"`
+}
+
+// tracer follows uses back through one target's facts.
+type tracer struct {
+	facts *inventory.Facts
+	app   string
+	seen  map[string]bool
+}
+
+// OfFact explains the fact at path. For one that fails it returns both what is known and the error.
+func OfFact(facts *inventory.Facts, path value.Path) (*Fact, error) {
+	account, err := facts.Account(path)
+	if err != nil {
+		return nil, err
+	}
+	t := &tracer{facts: facts, seen: map[string]bool{}}
+	fact := &Fact{Target: facts.Target.Name, Source: t.fromAccount(path.String(), account)}
+	for _, name := range facts.Layers() {
+		if !slices.ContainsFunc(fact.Layers, func(l Layer) bool { return l.Layer == name }) {
+			fact.Silent = append(fact.Silent, name)
+		}
+	}
+	if account.Value.Len() > 0 {
+		fact.Parts = t.leaves(path, account.Value)
+	}
+	return fact, account.Err
+}
+
+// OfField explains a rendered field, given its history.
+func OfField(facts *inventory.Facts, app, resource string, path value.Path, final value.Value, writes []render.Write) *Field {
+	t := &tracer{facts: facts, app: app, seen: map[string]bool{}}
+	field := &Field{Target: facts.Target.Name, App: app, Resource: resource, Field: path.String(), Steps: make([]Step, len(writes))}
+	if !writes[len(writes)-1].Removed {
+		field.Value = &final
+	}
+	// The last step comes first, so that it is the one whose inputs are given in full.
+	for i, w := range slices.Backward(writes) {
+		field.Steps[i] = Step{Step: w.Step, Owner: w.Owner, Place: placeOf(w.StepAt), ValueAt: placeOf(w.ValueAt), Inputs: t.sources(w.Uses)}
+		if !w.Removed {
+			field.Steps[i].Value = &w.Value
+		}
+	}
+	return field
+}
+
+func (t *tracer) leaves(path value.Path, v value.Value) []Source {
+	if v.Len() == 0 {
+		return []Source{t.source(value.Use{Root: "facts", Path: path, Value: v}, path.String())}
+	}
+	var leaves []Source
+	for i, item := range v.Items() {
+		step := value.Index(i)
+		if v.Kind() == value.Map {
+			step = value.Key(v.Keys()[i])
+		}
+		leaves = append(leaves, t.leaves(path.With(step), item)...)
+	}
+	return leaves
+}
+
+func (t *tracer) sources(uses []value.Use) []Source {
+	var sources []Source
+	listed := map[string]bool{}
+	for _, use := range uses {
+		if name := use.Path.From(use.Root); !listed[name] {
+			listed[name], sources = true, append(sources, t.source(use, name))
+		}
+	}
+	return sources
+}
+
+func (t *tracer) source(use value.Use, name string) Source {
+	path := use.Path
+	if use.Root == "inputs" {
+		path = value.Path{value.Key(inventory.AppsKey), value.Key(t.app)}.With(path...)
+	}
+	if use.Root == "inputs" || use.Root == "facts" {
+		if account, err := t.facts.Account(path); err == nil && (account.Set || use.Root == "facts") {
+			source := t.fromAccount(name, account)
+			if use.Root == "inputs" {
+				source.Value = &use.Value // with the schema's defaults
+			}
+			return source
+		}
+	}
+	return Source{Name: name, Value: &use.Value, Place: placeOf(use.Value.Pos()), Default: use.Root == "inputs" && len(use.Path) > 0}
+}
+
+func (t *tracer) fromAccount(name string, account *inventory.Account) Source {
+	source := Source{Name: name}
+	if account.Set {
+		source.Value = &account.Value
+	}
+	var uses []value.Use
+	for _, say := range account.Says {
+		layer := Layer{Layer: say.Layer, Place: placeOf(say.At), Included: say.Included, Role: say.Role, Markers: say.Markers, Expression: say.Expression}
+		if say.Known {
+			layer.Value = &say.Value
+		}
+		if source.Layers = append(source.Layers, layer); say.Role != inventory.Overridden {
+			source.Place, uses = layer.Place, append(uses, say.Uses...)
+		}
+	}
+	key := account.Path.String()
+	if source.Repeated = t.seen[key] && len(uses) > 0; !source.Repeated {
+		t.seen[key] = true
+		source.ComputedFrom = t.sources(uses)
+	}
+	return source
+}

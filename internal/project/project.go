@@ -1,0 +1,172 @@
+// Package project reads factmill.hcl and the files it includes.
+package project
+
+import (
+	"path"
+	"strings"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/internal/tree"
+	"github.com/factmill/factmill/inventory"
+	"github.com/factmill/factmill/render"
+)
+
+// File is the name of the project file.
+const File = "factmill.hcl"
+
+// Project is everything the project files declare.
+type Project struct {
+	Inventory inventory.Definition
+	// Apps holds the app and apps blocks, in the order that inventory.App.Block counts.
+	Apps   []*App
+	Steps  []*render.Step
+	Output Output
+}
+
+// App is an app or apps block, less what the inventory reads from it. Arguments that were left out are nil.
+type App struct {
+	At                                         diag.Pos
+	Package, When, DependsOn, Provides, Layout *expr.Expr
+	Steps                                      []*render.Step
+}
+
+// Output is the output block.
+type Output struct {
+	At      diag.Pos
+	Path    string
+	Layout  *expr.Expr // nil for <target>/<app>
+	Protect []string
+}
+
+type loader struct {
+	*Project
+	files    tree.Reader
+	loaded   map[string]bool
+	problems diag.List
+}
+
+// Load reads the project. It reports every mistake that can be seen without a target.
+func Load(files tree.Reader) (*Project, error) {
+	p := &Project{Output: Output{Path: "out", Protect: []string{"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"}}}
+	l := &loader{Project: p, files: files, loaded: map[string]bool{}}
+	l.problems.Add(l.load(File))
+	return p, l.problems.Err()
+}
+
+// HasLayouts reports whether any variant may be somewhere other than <target>/<app>.
+func (p *Project) HasLayouts() bool {
+	for _, app := range p.Apps {
+		if app.Layout != nil {
+			return true
+		}
+	}
+	return p.Output.Layout != nil
+}
+
+// load adds the blocks of the files that a file includes, and then its own.
+func (l *loader) load(name string) error {
+	if l.loaded[name] {
+		return nil
+	}
+	l.loaded[name] = true
+	data, err := l.files.Read(name)
+	if err != nil {
+		return err
+	}
+	file, err := expr.ParseFile(name, data)
+	if err != nil {
+		return err
+	}
+	top := file.Top("a project file")
+	blocks := top.Expect(expr.Shape{
+		Optional: []string{"include"},
+		Blocks:   []string{"target", "targets", "layer", "merge", "app", "apps", "step", "output"},
+	})
+	for _, pattern := range top.FixedTexts("include") {
+		top.Fail(diag.Locate(l.include(path.Dir(name), pattern), expr.Pos(top.Syntax("include").Range())))
+	}
+	for _, block := range blocks {
+		l.add(block)
+	}
+	return file.Problems.Err()
+}
+
+func (l *loader) include(dir, pattern string) error {
+	pattern, err := tree.Join(dir, pattern)
+	if err != nil {
+		return err
+	}
+	matches, err := l.files.Glob(pattern)
+	if err != nil {
+		return err
+	}
+	var problems diag.List
+	found := false
+	for _, file := range matches {
+		if file == pattern || strings.EqualFold(path.Ext(file), ".hcl") {
+			found = true
+			problems.Add(l.load(file))
+		}
+	}
+	if !found {
+		return l.files.Missing(pattern, tree.RelativeHint)
+	}
+	return problems.Err()
+}
+
+func (l *loader) add(b expr.Block) {
+	switch b.Type {
+	case "target", "targets":
+		l.Inventory.AddTarget(b)
+	case "layer":
+		if b.At.File != File {
+			b.Fail(diag.Errorf(b.At, "a layer must stand in %s", File).Hintf("move it there: the order of the layers is read in one place"))
+		}
+		l.Inventory.AddLayer(b)
+	case "merge":
+		l.Inventory.AddMergeRule(b)
+	case "app", "apps":
+		l.addApp(b)
+	case "step":
+		l.Steps = append(l.Steps, render.ParseStep(b))
+	case "output":
+		l.setOutput(b)
+	}
+}
+
+func (l *loader) addApp(b expr.Block) {
+	shape := expr.Shape{
+		Required: []string{"package"},
+		Optional: []string{"inputs", "when", "depends_on", "provides", "layout"},
+		Blocks:   []string{"step"},
+	}
+	if b.Type == "apps" {
+		shape.Required = append(shape.Required, "for_each", "name")
+	}
+	blocks := b.Expect(shape)
+	app := &App{At: b.At, Package: b.Arg("package"), When: b.Arg("when"), DependsOn: b.Arg("depends_on"),
+		Provides: b.Arg("provides"), Layout: b.Arg("layout")}
+	for _, block := range blocks {
+		app.Steps = append(app.Steps, render.ParseStep(block))
+	}
+	l.Inventory.AddApp(b)
+	l.Apps = append(l.Apps, app)
+}
+
+func (l *loader) setOutput(b expr.Block) {
+	b.Unlabelled()
+	b.Expect(expr.Shape{Optional: []string{"path", "layout", "protect"}})
+	if l.Output.At.File != "" {
+		b.Fail(diag.Errorf(b.At, "there is already an output block").Notef(l.Output.At, "the first is").Hintf("keep one of them"))
+	}
+	l.Output.At, l.Output.Layout = b.At, b.Arg("layout")
+	if syntax := b.Syntax("path"); syntax != nil {
+		var err error
+		l.Output.Path, err = tree.Join(path.Dir(b.At.File), b.FixedText("path"))
+		b.Fail(diag.Locate(err, expr.Pos(syntax.Range())))
+	}
+	if b.Syntax("protect") != nil {
+		l.Output.Protect = b.FixedTexts("protect")
+	}
+}

@@ -1,0 +1,64 @@
+package render
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"github.com/factmill/factmill/internal/codec"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/internal/tree"
+	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/render/internal/krm"
+)
+
+// host is the steps.Host of one run of a step.
+type host struct {
+	pipeline *pipeline
+	step     *Step
+	env      *expr.Env
+}
+
+func (h *host) Glob(pattern string) ([]string, error) {
+	name, err := tree.Join(h.step.dir, pattern)
+	if err != nil {
+		return nil, err
+	}
+	files, err := h.env.Files.Glob(name)
+	if err == nil && len(files) == 0 {
+		return nil, h.env.Files.Missing(name, tree.RelativeHint)
+	}
+	return files, err
+}
+
+func (h *host) ReadFile(path string) ([]byte, error) { return h.env.Files.Read(path) }
+
+func (h *host) Manifests(path string) ([]*krm.Document, error) {
+	return h.pipeline.library.manifestsIn(h.env.Files, path)
+}
+
+func (h *host) Eval(argument string, resource *krm.Resource) (value.Value, error) {
+	env := h.env
+	if resource != nil {
+		env = env.In(env.Scope.WithLocal("resource", codec.FromNode(resource.Root)))
+	}
+	return h.step.deferred[argument].Eval(env)
+}
+
+func (h *host) Node(v value.Value) *yaml.Node {
+	if h.pipeline.trace != nil {
+		return codec.ToNode(v, h.pipeline.trace.stamp)
+	}
+	return codec.ToNode(v, nil)
+}
+
+func (h *host) DependencyCRDs() ([]*krm.Resource, error) {
+	results, err := h.pipeline.Dependencies()
+	var crds []*krm.Resource
+	for _, result := range results {
+		for _, resource := range result.bundle.Resources {
+			if resource.Kind() == "CustomResourceDefinition" {
+				crds = append(crds, resource)
+			}
+		}
+	}
+	return crds, err
+}

@@ -1,0 +1,166 @@
+// Package schema checks a package's inputs against the CUE definition #Inputs, and fills in its defaults.
+package schema
+
+import (
+	"math/big"
+	"sync"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
+	cueerrors "cuelang.org/go/cue/errors"
+	"cuelang.org/go/cue/token"
+
+	"github.com/factmill/factmill/internal/codec"
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+const definition = "#Inputs"
+
+// Compiler compiles schemas. The zero value is ready for concurrent use.
+type Compiler struct {
+	once    sync.Once
+	context *cue.Context
+}
+
+// Schema is a compiled inputs.cue. It is safe for concurrent use.
+type Schema struct {
+	file   string
+	inputs cue.Value
+}
+
+// Compile compiles the text of an inputs.cue.
+func (c *Compiler) Compile(file string, data []byte) (*Schema, error) {
+	text, err := codec.Text(file, data)
+	if err != nil {
+		return nil, err
+	}
+	c.once.Do(func() { c.context = cuecontext.New() })
+	root := c.context.CompileBytes(text, cue.Filename(file))
+	s := &Schema{file: file, inputs: root.LookupPath(cue.MakePath(cue.Def(definition)))}
+	if err := root.Validate(); err != nil {
+		first := cueerrors.Errors(err)[0]
+		return nil, diag.Errorf(s.position(first), "%s", message(first)).Hintf("correct the schema")
+	}
+	if !s.inputs.Exists() {
+		return nil, diag.Errorf(diag.Pos{File: file}, "the schema does not define %s", definition).Hintf("write %s: { … }", definition)
+	}
+	return s, nil
+}
+
+// Apply returns an app's inputs with the schema's defaults after the given ones, which keep their origins.
+func (s *Schema) Apply(app string, given value.Value) (value.Value, error) {
+	unified := s.inputs.Unify(s.inputs.Context().Encode(toGo(given)))
+	if err := unified.Validate(cue.Concrete(true), cue.All()); err != nil {
+		return value.Value{}, s.refusal(app, given, err)
+	}
+	return s.complete(unified, given, true)
+}
+
+func toGo(v value.Value) any {
+	switch v.Kind() {
+	case value.Null:
+		return nil
+	case value.Bool:
+		return v.Bool()
+	case value.Float:
+		return v.Float64()
+	case value.Int:
+		if n, ok := v.Int64(); ok {
+			return n
+		}
+		n, _ := new(big.Int).SetString(v.Text(), 10)
+		return n
+	case value.List:
+		items := make([]any, v.Len())
+		for i, item := range v.Items() {
+			items[i] = toGo(item)
+		}
+		return items
+	case value.Map:
+		fields := make(map[string]any, v.Len())
+		for key, item := range v.Entries() {
+			fields[key] = toGo(item)
+		}
+		return fields
+	default:
+		return v.Text()
+	}
+}
+
+// complete returns given, if it was, with whatever more the unified value has.
+func (s *Schema) complete(unified cue.Value, given value.Value, wasGiven bool) (value.Value, error) {
+	if wasGiven && !given.IsCollection() {
+		return given, nil
+	}
+	origin := given.Origin()
+	if !wasGiven {
+		origin = &value.Origin{Pos: s.pos(unified.Pos())}
+	}
+	var v value.Value
+	var err error
+	switch unified, _ = unified.Default(); unified.Kind() {
+	case cue.StructKind:
+		v, err = s.completeMap(unified, given)
+	case cue.ListKind:
+		v, err = s.completeList(unified, given)
+	default:
+		v, err = scalar(unified)
+	}
+	return v.At(origin), err
+}
+
+func (s *Schema) completeMap(unified cue.Value, given value.Value) (value.Value, error) {
+	entries := value.NewBuilder(given.Len())
+	for key, item := range given.Entries() {
+		entries.Set(key, item)
+	}
+	fields, err := unified.Fields()
+	for err == nil && fields.Next() {
+		key := fields.Selector().Unquoted()
+		item, wasGiven := given.Get(key)
+		item, err = s.complete(fields.Value(), item, wasGiven)
+		entries.Set(key, item)
+	}
+	return entries.Map(), err
+}
+
+func (s *Schema) completeList(unified cue.Value, given value.Value) (value.Value, error) {
+	var items []value.Value
+	list, err := unified.List()
+	for err == nil && list.Next() {
+		item, wasGiven := given.Step(value.Index(len(items)))
+		item, err = s.complete(list.Value(), item, wasGiven)
+		items = append(items, item)
+	}
+	return value.NewList(items), err
+}
+
+func scalar(v cue.Value) (value.Value, error) {
+	switch v.Kind() {
+	case cue.BoolKind:
+		b, err := v.Bool()
+		return value.NewBool(b), err
+	case cue.IntKind:
+		n, err := v.Int(nil)
+		if err != nil {
+			return value.Value{}, err
+		}
+		return value.NewBigInt(n), nil
+	case cue.FloatKind:
+		f, err := v.Float64()
+		return value.NewFloat(f), err
+	case cue.StringKind, cue.BytesKind:
+		text, err := v.Bytes()
+		return value.NewString(string(text)), err
+	default:
+		return value.Value{}, v.Err()
+	}
+}
+
+func (s *Schema) pos(p token.Pos) diag.Pos {
+	if !p.IsValid() || p.Filename() != s.file {
+		return diag.Pos{File: s.file}
+	}
+	return diag.Pos{File: s.file, Line: p.Line(), Column: p.Column()}
+}

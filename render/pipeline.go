@@ -1,0 +1,164 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/render/internal/krm"
+	"github.com/factmill/factmill/render/internal/kube"
+	"github.com/factmill/factmill/render/internal/steps"
+)
+
+// Job is one variant to render.
+type Job struct {
+	Package *Package
+	// AppSteps run after the package's own, and ProjectSteps last.
+	AppSteps, ProjectSteps []*Step
+	// Env is what the steps' expressions see.
+	Env *expr.Env
+	// Dependencies renders the apps that this one depends on.
+	Dependencies func() ([]*Result, error)
+}
+
+// owner says whose step one is.
+type owner string
+
+const (
+	ofPackage owner = "package"
+	ofApp     owner = "app"
+	ofProject owner = "project"
+)
+
+// pipeline is a job in progress.
+type pipeline struct {
+	Job
+	library *Library
+	bundle  krm.Bundle
+	trace   *trace // nil unless explaining
+}
+
+// Render runs a job's steps. It stops at the first that fails.
+func (l *Library) Render(job Job) (*Result, error) {
+	p := &pipeline{Job: job, library: l}
+	if job.Env.Explaining {
+		p.trace = &trace{}
+	}
+	confined := *job.Env
+	confined.Files = confined.Files.Confined(job.Package.Dir)
+	if err := p.runAll(job.Package.steps, ofPackage, &confined); err != nil {
+		return nil, err
+	}
+	if err := p.runAll(job.AppSteps, ofApp, job.Env); err != nil {
+		return nil, err
+	}
+	if err := p.runAll(job.ProjectSteps, ofProject, job.Env); err != nil {
+		return nil, err
+	}
+	if err := p.finish(); err != nil {
+		return nil, err
+	}
+	return &Result{bundle: p.bundle, trace: p.trace}, nil
+}
+
+func (p *pipeline) runAll(list []*Step, whose owner, env *expr.Env) error {
+	for _, step := range list {
+		if err := p.runEach(step, whose, env); err != nil {
+			return diag.Locate(err, step.at)
+		}
+	}
+	return nil
+}
+
+// runEach runs a step once, or for each element of its for_each.
+func (p *pipeline) runEach(step *Step, whose owner, env *expr.Env) error {
+	// A when that does not mention each comes first, so that it can guard the for_each.
+	perElement := step.forEach != nil && step.when.Mentions("each")
+	if !perElement {
+		if wanted, err := step.when.Condition(env, true); err != nil || !wanted {
+			return err
+		}
+	}
+	if step.forEach == nil {
+		return p.run(step, whose, env)
+	}
+	scopes, err := step.forEach.Each(env)
+	if err != nil {
+		return err
+	}
+	for _, scope := range scopes {
+		inner, wanted := env.In(scope), true
+		if perElement {
+			wanted, err = step.when.Condition(inner, true)
+		}
+		if err == nil && wanted {
+			err = p.run(step, whose, inner)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pipeline) run(step *Step, whose owner, env *expr.Env) error {
+	optional, err := step.optional.Condition(env, false)
+	if err != nil {
+		return err
+	}
+	call := &steps.Call{At: step.at, Bundle: &p.bundle, Lenient: optional || whose == ofProject, Host: &host{p, step, env}}
+	if step.selects {
+		if err := p.pick(call, step, env); err != nil || call.HasSelect && len(call.Selected) == 0 {
+			return err
+		}
+	}
+	if call.Args, err = step.arguments(env); err != nil {
+		return err
+	}
+	if p.trace != nil {
+		return p.trace.run(step, whose, call)
+	}
+	return step.work.Run(call)
+}
+
+// pick applies the step's select to the bundle.
+func (p *pipeline) pick(call *steps.Call, step *Step, env *expr.Env) error {
+	wanted, err := step.selector.Eval(env)
+	if err != nil {
+		return err
+	}
+	if call.HasSelect = !wanted.IsNull(); !call.HasSelect {
+		if step.selector != nil {
+			return diag.Errorf(step.selector.Pos(), "select is null").Hintf("to skip the step use when; to take every resource write {}")
+		}
+		call.Selected = slices.Clone(p.bundle.Resources)
+		return nil
+	}
+	selector, err := krm.NewSelector(wanted)
+	if err != nil {
+		return diag.Locate(err, step.selector.Pos())
+	}
+	for _, resource := range p.bundle.Resources {
+		if selector.Matches(resource) {
+			call.Selected = append(call.Selected, resource)
+		}
+	}
+	if len(call.Selected) == 0 && !call.Lenient {
+		return selector.NoMatch(step.selector.Pos(), p.bundle.Resources)
+	}
+	return nil
+}
+
+func (p *pipeline) finish() error {
+	var problems diag.List
+	for _, resource := range p.bundle.Resources {
+		problems.Add(resource.Check())
+	}
+	if problems != nil {
+		return problems
+	}
+	if p.trace != nil {
+		return p.trace.hashNames(&p.bundle)
+	}
+	return kube.HashNames(p.bundle.Resources)
+}

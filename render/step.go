@@ -1,0 +1,89 @@
+package render
+
+import (
+	"path"
+	"slices"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/render/internal/steps"
+)
+
+// Step is a step block of a package, an app or the project.
+type Step struct {
+	kind string
+	at   diag.Pos
+	dir  string // what its paths are relative to
+	work steps.Step
+
+	selects                           bool
+	when, forEach, selector, optional *expr.Expr
+	args                              []argument
+	deferred                          map[string]*expr.Expr
+}
+
+type argument struct {
+	name   string
+	expr   *expr.Expr
+	origin *value.Origin
+}
+
+// ParseStep reads a step block. Mistakes go to the block's file.
+func ParseStep(b expr.Block) *Step {
+	kind, ok := b.Label()
+	s := &Step{kind: kind, at: b.At, dir: path.Dir(b.At.File), deferred: map[string]*expr.Expr{}}
+	if !ok {
+		return s
+	}
+	if s.work, ok = steps.New(kind); !ok {
+		b.Fail(diag.Errorf(b.At, "there is no step %q", kind).Suggest(kind, steps.Kinds()))
+		return s
+	}
+	spec := s.work.Spec()
+	own, common := slices.Concat(spec.Required, spec.Optional, spec.Deferred), []string{"when", "for_each"}
+	if s.selects = spec.Selects; s.selects {
+		common = append(common, "select", "optional")
+	}
+	optional := slices.DeleteFunc(slices.Concat(own, common), func(name string) bool { return slices.Contains(spec.Required, name) })
+	b.Expect(expr.Shape{Required: spec.Required, Optional: optional})
+	s.when, s.forEach, s.selector, s.optional = b.Arg("when"), b.Arg("for_each"), b.Arg("select"), b.Arg("optional")
+	for _, attribute := range b.Attributes() {
+		switch name := attribute.Name; {
+		case slices.Contains(spec.Deferred, name):
+			s.deferred[name] = b.Arg(name)
+		case slices.Contains(own, name):
+			s.addArgument(name, b.Arg(name))
+		}
+	}
+	return s
+}
+
+func (s *Step) addArgument(name string, e *expr.Expr) {
+	s.args = append(s.args, argument{name: name, expr: e, origin: &value.Origin{Pos: e.Pos()}})
+}
+
+// allManifests is the one step of a directory of plain manifests.
+func allManifests(dir string) *Step {
+	s := &Step{kind: "files", at: diag.Pos{File: dir}, dir: dir}
+	s.work, _ = steps.New(s.kind)
+	s.addArgument("paths", expr.Literal(value.NewString("."), s.at))
+	return s
+}
+
+func (s *Step) arguments(env *expr.Env) (value.Value, error) {
+	args := value.NewBuilder(len(s.args))
+	for _, arg := range s.args {
+		v, err := arg.expr.Eval(env)
+		if err != nil {
+			return v, err
+		}
+		if env.Explaining {
+			v = expr.Spread(v)
+		} else {
+			v = v.At(arg.origin)
+		}
+		args.Set(arg.name, v)
+	}
+	return args.Map(), nil
+}
