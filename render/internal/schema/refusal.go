@@ -15,9 +15,9 @@ import (
 
 // fault is all of CUE's complaints about one input: there is one for each branch of a disjunction.
 type fault struct {
-	path     value.Path
-	messages []string
-	rule     diag.Pos
+	path       value.Path
+	complaints []complaint
+	rule       diag.Pos
 }
 
 // refusal turns CUE's errors into one diagnostic per input, at the fact that gave its value.
@@ -30,8 +30,9 @@ func (s *Schema) refusal(app string, given value.Value, err error) error {
 			i, faults = len(faults), append(faults, &fault{path: path})
 		}
 		f := faults[i]
-		if text := message(e); !strings.Contains(text, "empty disjunction") && !slices.Contains(f.messages, text) {
-			f.messages = append(f.messages, text)
+		v, _ := given.Lookup(path)
+		if c := complaintOf(e, v); !strings.Contains(c.text, "empty disjunction") && !slices.Contains(f.complaints, c) {
+			f.complaints = append(f.complaints, c)
 		}
 		if f.rule.Line == 0 {
 			f.rule = s.position(e)
@@ -39,7 +40,11 @@ func (s *Schema) refusal(app string, given value.Value, err error) error {
 	}
 	var problems diag.List
 	for _, f := range faults {
-		if len(f.messages) > 0 {
+		// What is wrong with a map is mostly an echo of what is wrong inside it.
+		echo := slices.ContainsFunc(faults, func(inner *fault) bool {
+			return len(inner.complaints) > 0 && len(inner.path) > len(f.path) && slices.Equal(inner.path[:len(f.path)], f.path)
+		})
+		if len(f.complaints) > 0 && !echo {
 			problems.Add(s.describe(app, given, f))
 		}
 	}
@@ -52,32 +57,72 @@ func (s *Schema) refusal(app string, given value.Value, err error) error {
 func (s *Schema) describe(app string, given value.Value, f *fault) *diag.Diagnostic {
 	fact := value.Path{value.Key("apps"), value.Key(app)}.With(f.path...)
 	v, wasGiven := given.Lookup(f.path)
-	first := f.messages[0]
+	first := f.complaints[0].text
 	switch {
 	case wasGiven && len(f.path) > 0 && strings.Contains(first, "not allowed"):
 		last := len(f.path) - 1
 		return diag.Errorf(v.Pos(), "%s is not an input of the package", fact).Notef(diag.Pos{File: s.file}, "the inputs are listed").
 			Hintf("remove it, or add it to the schema").Suggest(f.path[last].Key, s.fieldsAt(f.path[:last]))
 	case wasGiven:
-		return diag.Errorf(v.Pos(), "%s cannot be %s: %s", fact, v.Brief(), reason(f.messages)).
+		return diag.Errorf(v.Pos(), "%s cannot be %s: %s", fact, v.Brief(), reason(f)).
 			Notef(f.rule, "the rule is").Hintf("give a value that fits the rule")
 	case strings.Contains(first, "required") || strings.Contains(first, "incomplete") || strings.Contains(first, "unresolved"):
 		return diag.Errorf(f.rule, "the input %s has no value", f.path).Hintf("set the fact %s in a layer, or in the app's inputs", fact)
 	}
-	return diag.Errorf(f.rule, "the schema cannot work out the input %s: %s", f.path, reason(f.messages)).
+	return diag.Errorf(f.rule, "the schema cannot work out the input %s: %s", f.path, reason(f)).
 		Hintf("correct the inputs it is computed from, or set the fact %s", fact)
 }
 
-// reason leaves out the clash with a default, or with one of several choices, when a rule says more.
-func reason(messages []string) string {
-	rules := slices.DeleteFunc(slices.Clone(messages), func(m string) bool { return strings.HasPrefix(m, "conflicting values") })
-	switch {
-	case len(rules) > 0:
-		return strings.Join(rules, "; ")
-	case len(messages) > 1:
-		return "it fits none of the rule's choices"
+// reason puts CUE's complaints about a value in one clause. It leaves out the clash with a default, or with one of
+// several choices, when a rule says more.
+func reason(f *fault) string {
+	var rules, types, choices []string
+	for _, c := range f.complaints {
+		switch {
+		case c.wantedType != "":
+			types = append(types, c.wantedType)
+		case c.wanted != "":
+			choices = append(choices, c.wanted)
+		default:
+			rules = append(rules, c.text)
+		}
 	}
-	return messages[0]
+	switch {
+	case rules != nil:
+		return strings.Join(rules, "; ")
+	case choices != nil:
+		slices.Sort(choices)
+		return "it must be " + strings.Join(choices, " or ")
+	}
+	slices.Sort(types)
+	return "it must be of type " + strings.Join(slices.Compact(types), " or ")
+}
+
+// complaint is one of CUE's errors. For a clash of values or types it also has the schema's side.
+type complaint struct {
+	text, wanted, wantedType string
+}
+
+func complaintOf(e cueerrors.Error, given value.Value) complaint {
+	c := complaint{text: message(e)}
+	_, args := e.Msg()
+	if !strings.HasPrefix(c.text, "conflicting values") || len(args) != 2 && len(args) != 4 {
+		return c
+	}
+	// CUE gives the two sides in no fixed order: the values, and then their types if those differ.
+	sides, own := args[len(args)-2:], given.String()
+	if len(args) == 4 {
+		own = [...]string{"null", "bool", "int", "float", "string", "list", "struct"}[given.Kind()]
+	}
+	i := slices.IndexFunc(sides, func(side any) bool { return fmt.Sprint(side) == own })
+	switch {
+	case i < 0:
+	case len(args) == 4:
+		c.wantedType = fmt.Sprint(sides[1-i])
+	default:
+		c.wanted = fmt.Sprint(sides[1-i])
+	}
+	return c
 }
 
 func inputPath(selectors []string, given value.Value) value.Path {

@@ -2,7 +2,9 @@
 package schema
 
 import (
+	"cmp"
 	"math/big"
+	"slices"
 	"sync"
 
 	"cuelang.org/go/cue"
@@ -115,12 +117,23 @@ func (s *Schema) completeMap(unified cue.Value, given value.Value) (value.Value,
 	for key, item := range given.Entries() {
 		entries.Set(key, item)
 	}
+	var added []value.Entry
 	fields, err := unified.Fields()
 	for err == nil && fields.Next() {
 		key := fields.Selector().Unquoted()
 		item, wasGiven := given.Get(key)
-		item, err = s.complete(fields.Value(), item, wasGiven)
-		entries.Set(key, item)
+		if item, err = s.complete(fields.Value(), item, wasGiven); wasGiven {
+			entries.Set(key, item)
+		} else {
+			added = append(added, value.Entry{Key: key, Value: item})
+		}
+	}
+	// CUE's own order depends on which fields were given.
+	slices.SortStableFunc(added, func(a, b value.Entry) int {
+		return cmp.Or(a.Value.Pos().Line-b.Value.Pos().Line, a.Value.Pos().Column-b.Value.Pos().Column)
+	})
+	for _, entry := range added {
+		entries.Set(entry.Key, entry.Value)
 	}
 	return entries.Map(), err
 }
