@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// unixFS works from a descriptor of the folder. It creates a file in three system calls, where os.File takes eight.
+// unixFS works from a descriptor of the folder. It spares the system calls with which os.File tries to poll each file.
 type unixFS struct {
 	portableFS
 	root int

@@ -125,7 +125,8 @@ type indexLine struct {
 func parseLine(text string, previous indexLine) (line indexLine, fault string) {
 	var fields [8]string
 	count := 0
-	for ok := true; text != ""; count++ {
+	for ; text != ""; count++ {
+		var ok bool
 		if count == len(fields) {
 			return line, "a line has too many fields"
 		}
@@ -137,8 +138,11 @@ func parseLine(text string, previous indexLine) (line indexLine, fault string) {
 		return line, "a line is incomplete"
 	}
 	line = indexLine{fields[0], fields[2], record{path: fields[1], resource: ID{fields[4], fields[5], fields[6], fields[7]}}}
-	if sum, err := hex.AppendDecode(line.sum[:0], []byte(fields[3])); err != nil || len(sum) != len(line.sum) {
-		return line, "a hash is not valid"
+	if len(fields[3]) != hex.EncodedLen(len(line.sum)) {
+		return line, "a hash has the wrong length"
+	}
+	if _, err := hex.Decode(line.sum[:], []byte(fields[3])); err != nil {
+		return line, "a hash is not hexadecimal"
 	}
 	err := CheckPath(line.path)
 	if err == nil && (previous.dir == "" || line.dir != previous.dir || line.app != previous.app) {

@@ -99,9 +99,10 @@ func (t *Target) settle(journal index) error {
 			if err != nil {
 				return tree.cannot("read", path, err)
 			}
-			if seen.kind == missing {
+			switch seen.kind {
+			case missing:
 				emptied = append(emptied, parent(seen.at))
-			} else if seen.kind == directory {
+			case directory:
 				emptied = append(emptied, path)
 			}
 		}

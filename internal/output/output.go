@@ -3,6 +3,7 @@ package output
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/factmill/factmill/internal/diag"
 )
@@ -19,6 +20,11 @@ func (id ID) String() string {
 }
 
 func (id ID) isZero() bool { return id == ID{} }
+
+// clone lets the text that id was cut from be freed.
+func (id ID) clone() ID {
+	return ID{strings.Clone(id.Group), strings.Clone(id.Kind), strings.Clone(id.Namespace), strings.Clone(id.Name)}
+}
 
 // File is one file of a variant.
 type File struct {

@@ -113,7 +113,7 @@ func isDeviceName(element string) bool {
 		return true
 	}
 	port, number := stem[:min(3, len(stem))], stem[min(3, len(stem)):]
-	return (port == "com" || port == "lpt") && utf8.RuneCountInString(number) == 1 && strings.Contains("0123456789¹²³", number)
+	return (port == "com" || port == "lpt") && utf8.RuneCountInString(number) == 1 && strings.ContainsAny(number, "0123456789¹²³")
 }
 
 // fold gives one spelling to the paths that macOS or Windows take for the same.

@@ -1,13 +1,13 @@
 package output
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
 
-// findStrays maps each directory that may have changed hands to the targets whose indexes still list it.
-func (t *Tree) findStrays() (map[string][]string, error) {
-	strays := map[string][]string{}
+// eachListedDir visits the directories in the indexes that were there at the start.
+func (t *Tree) eachListedDir(visit func(target, dir string)) error {
 	for _, target := range t.indexed {
 		paths := []string{indexPath(target)}
 		if t.interrupted {
@@ -16,16 +16,25 @@ func (t *Tree) findStrays() (map[string][]string, error) {
 		for _, path := range paths {
 			_, data, err := t.fs.read(path)
 			if ignoreMissing(err) != nil {
-				return nil, t.cannot("read", path, err)
+				return t.cannot("read", path, err)
 			}
 			for _, dir := range listedDirs(data) {
-				if t.isStray(target, dir) {
-					strays[dir] = append(strays[dir], target)
-				}
+				visit(target, dir)
 			}
 		}
 	}
-	return strays, nil
+	return nil
+}
+
+// findStrays maps each directory that may have changed hands to the targets whose indexes still list it.
+func (t *Tree) findStrays() (map[string][]string, error) {
+	strays := map[string][]string{}
+	err := t.eachListedDir(func(target, dir string) {
+		if t.isStray(target, dir) {
+			strays[dir] = append(strays[dir], target)
+		}
+	})
+	return strays, err
 }
 
 func (t *Tree) isStray(target, dir string) bool {
@@ -99,16 +108,42 @@ func (t *Target) inherit(from string, variants []Variant, inherited map[string]b
 				return err
 			}
 		}
-		t.index.set(v.Dir, entry{v.App, e.files})
+		t.index.set(v.Dir, entry{cmp.Or(v.App, e.app), e.files})
 		delete(donor.index, v.Dir)
 		inherited[v.Dir] = true
 	}
 	if t.tree.options.Check {
 		return nil
 	}
-	// A kill between the two leaves the directory in both indexes, and the next run takes it over again.
 	if err := t.save(); err != nil {
 		return err
 	}
-	return donor.save()
+	if err := donor.save(); err != nil {
+		t.tree.unfinished = true
+		return err
+	}
+	return nil
+}
+
+// mergeDoubles repairs a takeover that was cut short between its two indexes. Left alone, one copy would grow old and
+// make later writes look like hand edits. Either index may keep the directory: its heir takes it when it is written.
+func (t *Tree) mergeDoubles() error {
+	var doubles []Place
+	keepers := map[string]string{}
+	err := t.eachListedDir(func(target, dir string) {
+		if keeper, listed := keepers[dir]; !listed {
+			keepers[dir] = target
+		} else if keeper != target {
+			doubles = append(doubles, Place{Target: target, Dir: dir})
+		}
+	})
+	for _, double := range doubles {
+		keeper, failure := t.loadTarget(keepers[double.Dir])
+		if failure == nil {
+			failure = keeper.inherit(double.Target, []Variant{{Dir: double.Dir}}, map[string]bool{})
+		}
+		// A damaged index is reported when its target is used.
+		t.unfinished = t.unfinished || failure != nil
+	}
+	return err
 }

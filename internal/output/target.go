@@ -114,7 +114,7 @@ func (t *Target) planWrite(d *disk, v Variant) (*plan, Outcome) {
 		p.change(v.Files, held)
 	}
 	for _, file := range held {
-		outcome.Held = append(outcome.Held, Removal{t.name, v.App, v.Dir, file.resource, blocked})
+		outcome.Held = append(outcome.Held, Removal{t.name, v.App, v.Dir, file.resource.clone(), blocked})
 	}
 	return p, outcome
 }
@@ -151,7 +151,8 @@ func (t *Target) Stale(isLive func(app, dir string) bool) []Removal {
 		if heir, ok := strings.CutPrefix(dir, t.name+"/"); ok && heir != app && isLive(heir, dir) {
 			continue
 		}
-		stale = append(stale, Removal{Target: t.name, App: app, Dir: dir})
+		// The copies let the text of the index be freed.
+		stale = append(stale, Removal{Target: t.name, App: strings.Clone(app), Dir: strings.Clone(dir)})
 	}
 	return stale
 }

@@ -40,6 +40,7 @@ type Tree struct {
 	indexes    sync.RWMutex
 	generation int             // counts the times it was held alone, after which a Target reloads
 	taken      map[string]bool // directories that changed targets in this run
+	unfinished bool            // a takeover failed halfway, so the next run has to repair as after a kill
 }
 
 // Open waits until no other run holds the folder, then repairs what a killed run left. Without Check it makes a
@@ -114,6 +115,9 @@ func (t *Tree) repair() error {
 			// A target that cannot be repaired says why when it is used, and need not stop the others.
 			_, _ = t.Target(target)
 		}
+	}
+	if t.interrupted {
+		return t.mergeDoubles()
 	}
 	return nil
 }
@@ -209,7 +213,7 @@ func (t *Tree) Close() error {
 		return nil
 	}
 	var err error
-	if !t.options.Check {
+	if !t.options.Check && !t.unfinished {
 		err = t.cannot("remove", stagingDir, removeAll(t.fs, stagingDir))
 		removeEmpty(t.fs, stateDir)
 		if t.created {
