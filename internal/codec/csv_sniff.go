@@ -15,7 +15,7 @@ import (
 // csvText is Text that falls back on Windows-1252, in which Excel saves CSV.
 func csvText(file string, data []byte) ([]byte, error) {
 	if utf8.Valid(data) || utf16Order(data) != nil || bytes.HasPrefix(data, []byte(byteOrderMark)) || bytes.IndexByte(data, 0) >= 0 {
-		return lineText(file, data)
+		return Lines(file, data)
 	}
 	if bytes.ContainsFunc(data, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }) {
 		return nil, diag.Errorf(posAt(file, data, firstInvalid(data)), "the file mixes UTF-8 with another encoding").
@@ -29,7 +29,7 @@ func csvText(file string, data []byte) ([]byte, error) {
 		}
 		decoded = utf8.AppendRune(decoded, r)
 	}
-	return lineText(file, decoded)
+	return Lines(file, decoded)
 }
 
 // csvTable is one way to read a file.

@@ -19,7 +19,7 @@ const (
 // DecodeEnv reads a .env file as a map of text. Nothing is expanded.
 // Single quotes keep text as it is, double quotes allow backslash escapes, and both may span lines.
 func DecodeEnv(file string, data []byte) (value.Value, diag.List) {
-	text, err := lineText(file, data)
+	text, err := Lines(file, data)
 	if err != nil {
 		return value.Value{}, diag.From(err)
 	}

@@ -43,8 +43,8 @@ func Text(file string, data []byte) ([]byte, error) {
 	return data, nil
 }
 
-// lineText is Text for formats made of lines, where a file may also end them all with CR alone.
-func lineText(file string, data []byte) ([]byte, error) {
+// Lines is Text for formats made of lines, where a file may also end them all with CR alone.
+func Lines(file string, data []byte) ([]byte, error) {
 	text, err := Text(file, data)
 	if bytes.IndexByte(text, '\n') < 0 {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))

@@ -33,7 +33,7 @@ type Schema struct {
 
 // Compile compiles the text of an inputs.cue.
 func (c *Compiler) Compile(file string, data []byte) (*Schema, error) {
-	text, err := codec.Text(file, data)
+	text, err := codec.Lines(file, data)
 	if err != nil {
 		return nil, err
 	}
