@@ -1,0 +1,3 @@
+_include: [inventory/bundles/pci]
+kubernetes:
+  nodes: 12

@@ -1,0 +1,1 @@
+_include: [inventory/bundles/pci]

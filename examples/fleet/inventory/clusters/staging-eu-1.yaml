@@ -1,0 +1,4 @@
+_include: [inventory/bundles/pci]
+apps:
+  shop:
+    features: !without [reviews]

@@ -1,0 +1,2 @@
+versions:
+  shop: 2.8.0-rc.1

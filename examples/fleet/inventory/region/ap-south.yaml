@@ -1,0 +1,9 @@
+registry: ap.registry.example.com
+cloud:
+  region: ap-south-1
+  storage_class: gp2
+apps:
+  shop:
+    env:
+      - name: CURRENCY
+        value: INR

@@ -1,0 +1,10 @@
+registry: eu.registry.example.com
+cloud:
+  region: eu-west-1
+  storage_class: gp3
+apps:
+  shop:
+    features: !append [cookie-consent]
+    env:
+      - name: CURRENCY
+        value: EUR
