@@ -31,7 +31,7 @@ func (r *Result) History(resource string, field value.Path) (value.Value, []Writ
 	if err != nil {
 		return value.Value{}, nil, err
 	}
-	final, missing := expr.Operand{Value: codec.FromNode(subject.Root)}.Follow(resource+" ", field, diag.Pos{})
+	final, missing := expr.Operand{Value: codec.FromNode(subject.Root)}.Follow(resource, field, diag.Pos{})
 	field = byName(subject.Root, field)
 	var writes []Write
 	for _, run := range r.trace.runs {

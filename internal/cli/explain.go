@@ -7,7 +7,6 @@ import (
 
 	"github.com/factmill/factmill/internal/engine"
 	"github.com/factmill/factmill/internal/explain"
-	"github.com/factmill/factmill/inventory"
 	"github.com/factmill/factmill/inventory/value"
 )
 
@@ -20,13 +19,13 @@ For a field of a rendered resource: the steps that set it, the inputs they used,
 With -a and a PATH, the path starts inside the app's inputs.`,
 		Example: `  factmill explain apps.web.replicas -t prod-eu-1
   factmill explain -t prod-eu-1 -a web Deployment/web 'spec.template.spec.containers[name=web].image'`,
-		Args:              cobra.RangeArgs(1, 2),
+		Args:              takesArgs(1, 2),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	flags, format := a.addSelectionFlags(cmd), addFormatFlag(cmd, "text", jsonFormat)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		hasApp := len(flags.apps) > 0
-		isField := len(args) == 2 || hasApp && isResourceName(args[0])
+		isField := len(args) == 2 || isResourceName(args[0])
 		switch {
 		case len(flags.apps) > 1 || isField && !hasApp:
 			return usagef("name one app with -a")
@@ -47,9 +46,6 @@ With -a and a PATH, the path starts inside the app's inputs.`,
 		}
 		if isField {
 			return a.explainField(selection, args[0], path, format)
-		}
-		if hasApp && (len(path) == 0 || path[0] != value.Key(inventory.AppsKey)) {
-			path = value.Path{value.Key(inventory.AppsKey), value.Key(flags.apps[0])}.With(path...)
 		}
 		return a.explainFact(selection, path, format)
 	}

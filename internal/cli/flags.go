@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/engine"
 	"github.com/factmill/factmill/internal/selector"
 	"github.com/factmill/factmill/inventory/value"
@@ -52,21 +54,44 @@ func (f *selectionFlags) parse(cmd *cobra.Command) (engine.Selection, error) {
 		return s, usagef("-j needs a number of 1 or more")
 	}
 	// An empty value is what an unset shell variable gives, and must not select the whole fleet.
-	for name, values := range map[string][]string{"target": f.targets, "app": f.apps, "selector": f.labels} {
-		if cmd.Flags().Changed(name) && (len(values) == 0 || slices.Contains(values, "")) {
-			return s, usagef("--%s is empty", name)
-		}
+	err := cmp.Or(refuseBlank(cmd, "target", f.targets...), refuseBlank(cmd, "selector", f.labels...), refuseBlank(cmd, "app", f.apps...))
+	if err != nil {
+		return s, err
 	}
 	for _, glob := range slices.Concat(f.targets, f.apps) {
 		if _, err := path.Match(glob, ""); err != nil {
 			return s, usagef("%q is not a valid glob", glob)
 		}
 	}
-	var err error
 	if s.Labels, err = selector.Parse(strings.Join(f.labels, ",")); err != nil {
 		return s, engine.UsageError{Err: err}
 	}
 	return s, nil
+}
+
+func refuseBlank(cmd *cobra.Command, flag string, values ...string) error {
+	isBlank := func(text string) bool { return strings.TrimSpace(text) == "" }
+	if cmd.Flags().Changed(flag) && (len(values) == 0 || slices.ContainsFunc(values, isBlank)) {
+		return usagef("--%s is empty", flag)
+	}
+	return nil
+}
+
+// takesArgs accepts from least to most arguments, and otherwise shows how the command is written.
+func takesArgs(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return diag.Errorf(diag.Pos{}, "%s needs an argument", cmd.Name()).Hintf("write %s", cmd.UseLine())
+		case len(args) <= most:
+			return nil
+		}
+		extra := diag.Errorf(diag.Pos{}, "%s does not take the argument %q", cmd.Name(), args[most])
+		if cmd.Flags().Lookup("target") != nil {
+			return extra.Hintf("to select a target write -t %s, and put a glob in quotes", args[most])
+		}
+		return extra.Hintf("write %s", cmd.UseLine())
+	}
 }
 
 // openSelection checks the flags and loads the project.

@@ -3,6 +3,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/factmill/factmill/internal/diag"
@@ -94,7 +95,7 @@ func OfFact(facts *inventory.Facts, path value.Path) (*Fact, error) {
 		return nil, err
 	}
 	t := &tracer{facts: facts, seen: map[string]bool{}}
-	fact := &Fact{Target: facts.Target.Name, Source: t.fromAccount(path.String(), account)}
+	fact := &Fact{Target: facts.Target.Name, Source: t.fromAccount(cmp.Or(path.String(), "facts"), account)}
 	for _, name := range facts.Layers() {
 		if !slices.ContainsFunc(fact.Layers, func(l Layer) bool { return l.Layer == name }) {
 			fact.Silent = append(fact.Silent, name)
@@ -104,6 +105,12 @@ func OfFact(facts *inventory.Facts, path value.Path) (*Fact, error) {
 		fact.Parts = t.leaves(path, account.Value)
 	}
 	return fact, account.Err
+}
+
+// OfDefault explains an input that no layer gives, and that the package's schema does.
+func OfDefault(facts *inventory.Facts, path value.Path, v value.Value) *Fact {
+	source := Source{Name: path.From("inputs"), Value: &v, Place: placeOf(v.Pos()), Default: true}
+	return &Fact{Target: facts.Target.Name, Source: source, Silent: facts.Layers()}
 }
 
 // OfField explains a rendered field, given its history.

@@ -28,7 +28,11 @@ type row struct {
 func (p Printer) Fact(f *Fact) {
 	p.heading(f.Name, f.Value, "on "+f.Target)
 	fmt.Fprintln(p.Out)
-	p.table("", layerRows(f.Layers))
+	rows := layerRows(f.Layers)
+	if f.Default {
+		rows = append(rows, row{cells: []string{"schema default", f.String(), brief(f.Value, ""), string(inventory.Wins)}, winner: true})
+	}
+	p.table("", rows)
 	if len(f.Silent) > 0 {
 		fmt.Fprintln(p.Out, p.Palette.Dim(style.Inert("  not set in: "+strings.Join(f.Silent, ", "))))
 	}
