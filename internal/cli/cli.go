@@ -59,6 +59,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletionCommand(root)
 	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[engine.UsageError](err)
 	switch {
@@ -100,6 +101,15 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the output is out of date.`,
 	_ = root.MarkPersistentFlagDirname("directory") // fails only for a flag that does not exist
 	root.AddCommand(a.initCommand(), a.renderCommand(), a.factsCommand(), a.explainCommand(), a.versionCommand())
 	return root
+}
+
+// addCompletionCommand adds cobra's, changed so that an unknown shell is an error and not help text to be sourced.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
+		cmd.Args = cobra.ArbitraryArgs
+		cmd.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, fish, powershell or zsh") }
+	}
 }
 
 // printProblems prints err and whatever the engine has reported and not yet shown.

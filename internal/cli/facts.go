@@ -17,7 +17,7 @@ func (a *app) factsCommand() *cobra.Command {
 With -a, each target has a map from those apps to their inputs, and PATH starts inside the inputs.`,
 		Example: `  factmill facts -t prod-eu-1
   factmill facts apps.web.replicas -l env=prod -o json`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takesArgs(0, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	flags, format := a.addSelectionFlags(cmd), addFormatFlag(cmd, "yaml", jsonFormat)

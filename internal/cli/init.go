@@ -22,7 +22,7 @@ func (a *app) initCommand() *cobra.Command {
 		Short:   "Write a small working project",
 		Long:    "Write a project with three clusters and one app into DIR, or the working directory. No file is overwritten.",
 		Example: "  factmill init fleet && factmill render -C fleet",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takesArgs(0, 1),
 		RunE:    func(_ *cobra.Command, args []string) error { return a.writeStarter(a.resolve(strings.Join(args, ""))) },
 	}
 }

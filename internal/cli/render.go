@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -30,7 +31,7 @@ are removed only with --prune.`,
 		Example: `  factmill render
   factmill render -l env=prod -a web
   factmill render --check`,
-		Args:              cobra.NoArgs,
+		Args:              takesArgs(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return a.render(cmd.Context(), cmd, f) },
 	}
@@ -46,8 +47,8 @@ are removed only with --prune.`,
 
 func (a *app) render(ctx context.Context, cmd *cobra.Command, f *renderFlags) error {
 	start := time.Now()
-	if cmd.Flags().Changed("out") && f.out == "" {
-		return usagef("--out is empty")
+	if err := refuseBlank(cmd, "out", f.out); err != nil {
+		return err
 	}
 	selection, root, err := a.openSelection(cmd, f.selectionFlags)
 	if err != nil {
@@ -66,7 +67,7 @@ func (a *app) render(ctx context.Context, cmd *cobra.Command, f *renderFlags) er
 		summary, err = a.engine.Render(ctx, options)
 		return err
 	})
-	if summary == nil || ctx.Err() != nil {
+	if summary == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
 	a.printProblems(err)
