@@ -13,13 +13,16 @@ import (
 )
 
 type summaryJSON struct {
-	Targets   int            `json:"targets"`
-	Changed   int            `json:"changed"`
-	Unchanged int            `json:"unchanged"`
-	Failed    int            `json:"failed"`
-	Files     []changeJSON   `json:"files,omitempty"`
-	Obsolete  []obsoleteJSON `json:"obsolete,omitempty"`
-	Pruned    bool           `json:"pruned"`
+	Targets       int            `json:"targets"`
+	Changed       int            `json:"changed"`
+	Unchanged     int            `json:"unchanged"`
+	Failed        int            `json:"failed"`
+	Blocked       int            `json:"blocked,omitempty"`
+	FailedTargets int            `json:"failed_targets,omitempty"`
+	Discarded     []string       `json:"discarded,omitempty"`
+	Files         []changeJSON   `json:"files,omitempty"`
+	Obsolete      []obsoleteJSON `json:"obsolete,omitempty"`
+	Pruned        bool           `json:"pruned"`
 }
 
 type changeJSON struct {
@@ -36,7 +39,8 @@ type obsoleteJSON struct {
 }
 
 func toJSON(s *engine.Summary) summaryJSON {
-	data := summaryJSON{Targets: s.Targets, Changed: s.Changed, Unchanged: s.Unchanged, Failed: s.Failed, Pruned: s.Pruned}
+	data := summaryJSON{Targets: s.Targets, Changed: s.Changed, Unchanged: s.Unchanged, Failed: s.Failed,
+		Blocked: s.Blocked, FailedTargets: s.FailedTargets, Discarded: s.Discarded, Pruned: s.Pruned}
 	for _, change := range s.Changes {
 		data.Files = append(data.Files, changeJSON{change.Path, change.Action.String(), change.Edited})
 	}
@@ -81,6 +85,9 @@ func (a *app) printChanges(s *engine.Summary, folder string) {
 		}
 		fmt.Fprintf(a.stdout, "%s %s\n", palette.Yellow(state), style.Inert(path.Join(folder, change.Path)))
 	}
+	for _, file := range s.Discarded {
+		fmt.Fprintf(a.stdout, "%s the edit in %s\n", palette.Yellow("discarded"), style.Inert(path.Join(folder, file)))
+	}
 	state := "obsolete"
 	if s.Pruned {
 		state = "pruned  "
@@ -97,6 +104,9 @@ func (a *app) closingLine(s *engine.Summary, check bool, start time.Time) string
 		verb, changed, unchanged = "Checked", "out of date", "up to date"
 	}
 	counts := []string{fmt.Sprintf("%d %s", s.Changed, changed), fmt.Sprintf("%d %s", s.Unchanged, unchanged)}
+	if s.Blocked > 0 {
+		counts = append(counts, a.stderr.palette.Yellow(fmt.Sprintf("%d waiting for --prune", s.Blocked)))
+	}
 	if n := len(s.Obsolete); s.Pruned {
 		counts = append(counts, fmt.Sprintf("%d pruned", n))
 	} else if n > 0 {
@@ -108,6 +118,6 @@ func (a *app) closingLine(s *engine.Summary, check bool, start time.Time) string
 	if s.FailedTargets > 0 {
 		counts = append(counts, a.stderr.palette.Red(diag.Count(s.FailedTargets, "target")+" failed"))
 	}
-	return fmt.Sprintf("%s %s for %s in %s: %s", verb, diag.Count(s.Changed+s.Unchanged+s.Failed, "variant"),
+	return fmt.Sprintf("%s %s for %s in %s: %s", verb, diag.Count(s.Variants(), "variant"),
 		diag.Count(s.Targets, "target"), elapsed(start), strings.Join(counts, ", "))
 }

@@ -23,21 +23,29 @@ type RenderOptions struct {
 type Summary struct {
 	Targets                    int
 	Changed, Unchanged, Failed int // variants
+	// Blocked counts the variants that cannot be written until a protected resource is pruned.
+	Blocked int
 	// FailedTargets counts those whose variants could not even be listed.
 	FailedTargets int
 	// Changes lists the files that differ. It is filled only with Check.
 	Changes []output.Change
+	// Discarded lists the files whose hand edits Overwrite threw away.
+	Discarded []string
 	// Obsolete is the output that is no longer rendered, and Pruned says whether it was removed.
 	Obsolete []output.Removal
 	Pruned   bool
 }
+
+// Variants counts the selected variants, whatever became of them.
+func (s *Summary) Variants() int { return s.Changed + s.Unchanged + s.Failed + s.Blocked }
 
 // OutOfDate reports whether the output differs from a whole render.
 func (s *Summary) OutOfDate() bool { return len(s.Changes) > 0 || len(s.Obsolete) > 0 && !s.Pruned }
 
 func (s *Summary) add(other Summary) {
 	s.Changed, s.Unchanged, s.Failed = s.Changed+other.Changed, s.Unchanged+other.Unchanged, s.Failed+other.Failed
-	s.FailedTargets += other.FailedTargets
+	s.Blocked, s.FailedTargets = s.Blocked+other.Blocked, s.FailedTargets+other.FailedTargets
+	s.Discarded = append(s.Discarded, other.Discarded...)
 	s.Changes, s.Obsolete = append(s.Changes, other.Changes...), append(s.Obsolete, other.Obsolete...)
 }
 
@@ -100,13 +108,18 @@ func (r *renderRun) run(ctx context.Context) (*Summary, error) {
 		}
 	}
 	if err := r.checkApps(ctx, r.Selection, &r.census); err != nil {
-		return nil, err
+		if summary.Variants() == 0 {
+			return nil, err
+		}
+		return summary, err
 	}
 	if r.Prune && !r.Check && !r.failed() && len(summary.Obsolete) > 0 {
-		err = r.out.Prune(summary.Obsolete)
-		summary.Pruned = err == nil
+		if err := r.out.Prune(summary.Obsolete); err != nil {
+			return summary, err
+		}
+		summary.Pruned, summary.Changed, summary.Blocked = true, summary.Changed+summary.Blocked, 0
 	}
-	return summary, err
+	return summary, nil
 }
 
 // formerTargets lists the targets that have output but are no longer in the project.
@@ -157,13 +170,15 @@ func (r *renderRun) renderTarget(ctx context.Context, target *inventory.Target, 
 		summary.Failed += len(rendered)
 		return err
 	}
+	succeeded := make(map[string]bool, len(outcomes))
 	for i, outcome := range outcomes {
+		succeeded[rendered[i].App] = outcome.Err == nil
 		r.count(diag.Subject{Target: target.Name, App: rendered[i].App}, outcome, summary)
 	}
 	if p.incomplete == nil {
 		summary.Obsolete = append(summary.Obsolete, out.Stale(func(app, dir string) bool {
 			v := p.byName[app]
-			return r.outsideSelection(app, dir) || v != nil && (v.unplaced != nil || v.dir == dir)
+			return r.outsideSelection(app, dir) || v != nil && (!succeeded[app] || v.dir == dir)
 		})...)
 	}
 	return p.incomplete
@@ -195,12 +210,18 @@ func (r *renderRun) count(subject diag.Subject, outcome output.Outcome, summary 
 	case outcome.Err != nil:
 		r.Report.Add(subject, outcome.Err)
 		summary.Failed++
+	case outcome.Blocked:
+		summary.Blocked++
 	case len(outcome.Changes) == 0:
 		summary.Unchanged++
 	default:
 		summary.Changed++
-		if r.Check {
-			summary.Changes = append(summary.Changes, outcome.Changes...)
+		for _, change := range outcome.Changes {
+			if r.Check {
+				summary.Changes = append(summary.Changes, change)
+			} else if change.Edited {
+				summary.Discarded = append(summary.Discarded, change.Path)
+			}
 		}
 	}
 }
