@@ -2,6 +2,7 @@ package engine
 
 import (
 	"path"
+	"strings"
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
@@ -135,6 +136,10 @@ func (v *variant) loadPackage() (*render.Package, error) {
 		address, err := v.block.Package.Text(v.env.ForPaths(), "package")
 		if err != nil {
 			return nil, err
+		}
+		if strings.Contains(address, "://") || strings.Contains(address, "::") {
+			return nil, diag.Errorf(at, "this version of factmill cannot fetch the package %s", address).
+				Hintf("copy it into the project and name its directory")
 		}
 		dir, err := tree.Join(path.Dir(at.File), address)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/project"
 	"github.com/factmill/factmill/internal/selector"
 	"github.com/factmill/factmill/inventory"
 )
@@ -48,6 +49,10 @@ func (e *Engine) AppNames() []string { return e.inventory.FixedApps() }
 // former names the targets that only have output left.
 func (e *Engine) selectTargets(s Selection, former []string) ([]*inventory.Target, error) {
 	names := append(e.TargetNames(), former...)
+	if len(e.inventory.Targets) == 0 && len(s.Targets) == 0 {
+		return nil, diag.Errorf(diag.Pos{File: project.File}, "the project has no targets").
+			Hintf(`add a target or targets block; to remove all output, run "factmill render --prune -t '*'"`)
+	}
 	if err := checkGlobs("target", s.Targets, names); err != nil {
 		return nil, err
 	}

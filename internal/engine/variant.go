@@ -85,14 +85,17 @@ func (v *variant) inputs() (value.Value, error) {
 	return v.pkg.value.Inputs(v.Name, given)
 }
 
+// renderDependencies renders the apps that this one depends on, directly or through others.
 func (v *variant) renderDependencies() ([]*render.Result, error) {
 	var results []*render.Result
-	for _, dependency := range v.dependsOn.value {
-		result, err := dependency.render()
+	for queue := slices.Clone(v.dependsOn.value); len(queue) > 0; queue = queue[1:] {
+		result, err := queue[0].render()
 		if err != nil {
 			return nil, err
 		}
-		results = append(results, result)
+		if !slices.Contains(results, result) {
+			results, queue = append(results, result), append(queue, queue[0].dependsOn.value...)
+		}
 	}
 	return results, nil
 }
