@@ -163,7 +163,7 @@ func (r *renderRun) renderTarget(ctx context.Context, target *inventory.Target, 
 	}
 	rendered := r.renderVariants(ctx, p, summary)
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // the interruption is reported once, not for each target
+		return nil // the interruption is reported once, not for each target
 	}
 	outcomes, err := out.Write(rendered)
 	if err != nil {
