@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
@@ -76,7 +77,7 @@ func (f *Facts) Account(path value.Path) (*Account, error) {
 		for i, s := range c.says {
 			account.Says = append(account.Says, f.describe(s, c.role(i), path))
 		}
-	} else {
+	} else if account.Err == nil {
 		account.Says = append(account.Says, f.remover(path))
 	}
 	return account, nil
@@ -106,9 +107,14 @@ func (f *Facts) descend(c *cell, dropped []say, step value.Step) (*cell, []say) 
 	return next, below
 }
 
-// index turns a [name=web] step into the index of that item.
+// index spells a step as the cell does: 0 and "0" are the same, and [name=web] is the index of that item.
 func (c *cell) index(step value.Step) value.Step {
-	if step.Kind != value.ByMatch {
+	switch i, notNumber := strconv.Atoi(step.Key); {
+	case step.Kind == value.ByIndex && c.kind == value.Map:
+		return value.Key(strconv.Itoa(step.Index))
+	case step.Kind == value.ByKey && c.kind == value.List && notNumber == nil:
+		return value.Index(i)
+	case step.Kind != value.ByMatch:
 		return step
 	}
 	for i, item := range c.items {
@@ -130,7 +136,11 @@ func (f *Facts) remover(path value.Path) Say {
 		}
 		c = next
 	}
-	return f.describe(c.says[c.lowest], Unsets, c.path())
+	i := c.lowest
+	if i > 0 && c.kind == value.Map && c.says[i].marker() != overriding {
+		i-- // the map was taken away, and a later layer began it afresh
+	}
+	return f.describe(c.says[i], Unsets, c.path())
 }
 
 func (c *cell) role(i int) Role {

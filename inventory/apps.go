@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/factmill/factmill/internal/diag"
@@ -158,6 +159,9 @@ func (f *Facts) inputsOf(name string) (say, bool, error) {
 func (f *Facts) appNamed(name string) (App, bool, error) {
 	if block := f.inv.fixed[name]; block != nil {
 		return block.fixedApp(f.Env.Scope), true, nil
+	}
+	if !slices.ContainsFunc(f.inv.apps, func(b appBlock) bool { return b.forEach != nil && b.inputs != nil }) {
+		return App{}, false, nil // no for_each need be evaluated to know that it has no inputs
 	}
 	if f.apps.state == busy {
 		f.apps.askedEarly[name] = true

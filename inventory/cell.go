@@ -37,6 +37,7 @@ type cell struct {
 	lowest   int // says[lowest:] make up the value
 	fields   map[string]*cell
 	items    []*cell
+	steps    []value.Step // nil until asked for
 
 	forcing  progress
 	forceErr error
@@ -88,7 +89,14 @@ func (c *cell) Kind() (value.Kind, error) {
 }
 
 // Steps implements expr.Lazy. Keys come in the order they were first written, from the lowest layer up.
-func (c *cell) Steps() ([]value.Step, error) {
+func (c *cell) Steps() (steps []value.Step, err error) {
+	if c.steps == nil {
+		c.steps, err = c.listSteps()
+	}
+	return c.steps, err
+}
+
+func (c *cell) listSteps() ([]value.Step, error) {
 	kind, err := c.Kind()
 	if err != nil {
 		return nil, err
@@ -121,7 +129,8 @@ func (c *cell) Steps() ([]value.Step, error) {
 	return steps, nil
 }
 
-// Part implements expr.Lazy.
+// Part implements expr.Lazy. Whether the part is lazy must not depend on what has been read so far, or the errors
+// of a map that is merged with it would too.
 func (c *cell) Part(step value.Step) (expr.Operand, bool, error) {
 	part, err := c.part(step)
 	switch {
@@ -129,9 +138,7 @@ func (c *cell) Part(step value.Step) (expr.Operand, bool, error) {
 		return expr.Operand{}, false, err
 	case part.top().marker() == unsetting:
 		return expr.Operand{}, false, part.checkFinal(len(part.says) - 1)
-	case part.forcing == done && part.forceErr == nil:
-		return expr.Operand{Value: part.value}, true, nil
-	case len(part.says) == 1 && part.top().isValue() && part.top().marker() == plain:
+	case len(part.says) == 1 && part.top().isValue() && !part.top().is(computed) && part.top().marker() == plain:
 		return expr.Operand{Value: part.top().value}, true, nil
 	}
 	return expr.Operand{Lazy: part}, true, nil
@@ -201,7 +208,7 @@ func (c *cell) assemble() (err error) {
 		if err == nil {
 			items[i], err = part.Force()
 		}
-		if problems.AddNew(err); err != nil && c.depth >= thoroughDepth {
+		if problems.Add(err); err != nil && c.depth >= thoroughDepth {
 			break
 		}
 	}
@@ -214,5 +221,5 @@ func (c *cell) assemble() (err error) {
 		c.value = entries.Map()
 	}
 	c.value = c.value.At(top.value.Origin())
-	return problems.Err()
+	return problems.Distinct().Err()
 }

@@ -21,6 +21,8 @@ import (
 type fleet struct {
 	mu      sync.Mutex
 	results map[fleetCall]fleetResult
+	// failed holds the errors met on behalf of the outermost call. Without it, n calls that need each other take n! steps.
+	failed map[fleetCall]error
 }
 
 type fleetCall struct {
@@ -44,6 +46,7 @@ func (f *Facts) fleet(args []value.Value) (value.Value, error) {
 	if outermost {
 		shared.mu.Lock()
 		defer shared.mu.Unlock()
+		clear(shared.failed)
 	}
 	if i := slices.Index(f.fleetCalls, call); i >= 0 {
 		return value.Value{}, fleetCycle(f.fleetCalls[i:])
@@ -52,13 +55,15 @@ func (f *Facts) fleet(args []value.Value) (value.Value, error) {
 	if known, ok := shared.results[call]; ok && (known.err == nil || outermost) {
 		return known.value, known.err
 	}
+	if err := shared.failed[call]; err != nil {
+		return value.Value{}, err
+	}
 	v, err := f.inv.gather(call, append(slices.Clip(f.fleetCalls), call))
 	err = expr.Fatal(err)
 	if err == nil || outermost {
-		if shared.results == nil {
-			shared.results = map[fleetCall]fleetResult{}
-		}
 		shared.results[call] = fleetResult{v, err}
+	} else {
+		shared.failed[call] = err
 	}
 	return v, err
 }

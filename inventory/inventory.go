@@ -32,6 +32,7 @@ type Inventory struct {
 // New finds the targets of a definition. root gives the files, and the variables that every expression sees.
 func New(definition *Definition, root expr.Env) (*Inventory, error) {
 	inv := &Inventory{Definition: definition, root: root, fixed: map[string]*appBlock{}}
+	inv.fleet.results, inv.fleet.failed = map[fleetCall]fleetResult{}, map[fleetCall]error{}
 	var problems diag.List
 	for i := range definition.apps {
 		block := &definition.apps[i]

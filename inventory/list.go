@@ -55,6 +55,9 @@ func (c *cell) mergeLists() error {
 		}
 		c.lowest--
 	}
+	if err := c.checkStillRequired(); err != nil {
+		return err
+	}
 	if c.lowest == len(c.says)-1 && c.top().marker() != subtracting {
 		rule = nil // one list alone needs no keys
 	}

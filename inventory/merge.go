@@ -88,13 +88,13 @@ func (c *cell) mergeMaps() error {
 	}
 }
 
-// checkStillRequired keeps {} from satisfying required: it changes nothing.
+// checkStillRequired keeps {} and without from satisfying required: they set nothing.
 func (c *cell) checkStillRequired() error {
 	if c.lowest == 0 || c.says[c.lowest-1].marker() != requiring || c.says[c.lowest].marker() == overriding {
 		return nil
 	}
 	for i := c.lowest; i < len(c.says); i++ {
-		if !c.says[i].changesNothing() {
+		if !c.says[i].changesNothing() && c.says[i].marker() != subtracting {
 			return nil
 		}
 	}
@@ -110,7 +110,7 @@ func (c *cell) checkReplaced() error {
 	kind := c.kind
 	for i := c.lowest; i > 0 && kind != value.Null && c.says[i].marker() != overriding; i-- {
 		s := &c.says[i-1]
-		below, known := s.writtenKind()
+		below, known := s.evidentKind()
 		if !known || s.marker() == unsetting || s.marker() == requiring {
 			break
 		}
@@ -137,7 +137,7 @@ func (c *cell) checkFinal(lowest int) error {
 		}
 		for j := i + 1; j < len(c.says); j++ {
 			later := &c.says[j]
-			if later.changesNothing() {
+			if later.changesNothing() && j != lowest {
 				continue
 			}
 			if n.final {

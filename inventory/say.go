@@ -63,6 +63,19 @@ func (s *say) writtenKind() (value.Kind, bool) {
 	return s.value.Kind(), s.isValue()
 }
 
+// evidentKind is like writtenKind, but sees through a say that stands for another fact.
+func (s *say) evidentKind() (value.Kind, bool) {
+	for {
+		other, stands := s.lazy.(*cell)
+		if !stands {
+			return s.writtenKind()
+		}
+		if s = other.top(); s.is(computed) || s.marker() == requiring {
+			return value.Null, false
+		}
+	}
+}
+
 // kind evaluates the say as far as is needed to know its kind.
 func (s *say) kind() (value.Kind, error) {
 	if s.is(computed) && !s.evaluated {

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/factmill/factmill/internal/diag"
 )
+
+// maxSuggestions bounds how many unused files are compared with every target's name.
+const maxSuggestions = 100
 
 // UnusedFiles warns of each file under a per-target layer that no target uses: most often a misspelt name.
 func (inv *Inventory) UnusedFiles() diag.List {
@@ -25,9 +29,13 @@ func (inv *Inventory) UnusedFiles() diag.List {
 		}
 	}
 	var warnings diag.List
-	for file, layer := range unused {
-		d := diag.Warnf(diag.Pos{File: file}, "no target uses this file of layer %q", layer).Hintf("correct its name, or delete it")
-		if nearest, ok := diag.Nearest(strings.TrimSuffix(path.Base(file), path.Ext(file)), inv.namesAndLabels()); ok {
+	words := inv.namesAndLabels()
+	for i, file := range slices.Sorted(maps.Keys(unused)) {
+		if i == maxSuggestions {
+			words = nil
+		}
+		d := diag.Warnf(diag.Pos{File: file}, "no target uses this file of layer %q", unused[file]).Hintf("correct its name, or delete it")
+		if nearest, ok := diag.Nearest(strings.TrimSuffix(path.Base(file), path.Ext(file)), words); ok {
 			d = d.Hintf("should it be named after %q?", nearest)
 		}
 		warnings = append(warnings, d)

@@ -3,7 +3,6 @@ package inventory
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"go.yaml.in/yaml/v3"
@@ -14,13 +13,18 @@ import (
 	"github.com/factmill/factmill/inventory/value"
 )
 
-const rawTag = "raw"
+const (
+	rawTag = "raw"
+	// These bound how much longer a scalar is in its file than as a value.
+	longestEscape = len(`\U00000041`)
+	longestTag    = 100
+)
 
 // yamlFacts turns the nodes of a YAML or JSON file into facts.
 type yamlFacts struct {
 	file     string
 	source   []byte
-	lines    []string // split on first use
+	lines    [][]rune // split on first use
 	problems diag.List
 }
 
@@ -141,19 +145,35 @@ func (y *yamlFacts) expression(n *yaml.Node, at diag.Pos) *node {
 func (y *yamlFacts) locator(from diag.Pos, scalar string) func(string) diag.Pos {
 	if y.lines == nil {
 		text, _ := codec.Text(y.file, y.source)
-		y.lines = strings.Split(string(text), "\n")
+		for line := range strings.SplitSeq(string(text), "\n") {
+			y.lines = append(y.lines, []rune(line))
+		}
 	}
 	line, skipped := from.Line, from.Column-1
 	last := min(len(y.lines), from.Line+strings.Count(scalar, "\n")+strings.Count(scalar, " ")+1)
 	return func(interpolation string) diag.Pos {
+		wanted := []rune(interpolation)
 		for l, skip := line, skipped; l >= 1 && l <= last; l, skip = l+1, 0 {
-			runes := []rune(y.lines[l-1])
-			if before, _, found := strings.Cut(string(runes[min(max(skip, 0), len(runes)):]), interpolation); found {
-				column, width := skip+utf8.RuneCountInString(before), utf8.RuneCountInString(interpolation)
-				line, skipped = l, column+width
-				return diag.Pos{File: y.file, Line: l, Column: column + 1, Width: width}
+			// A minified file is one line, so the search stops where the scalar must have ended.
+			runes := y.lines[l-1]
+			if l == from.Line {
+				runes = runes[:min(len(runes), from.Column+longestEscape*len(scalar)+longestTag)]
+			}
+			if column := indexUnescaped(runes, wanted, max(skip, 0)); column >= 0 {
+				line, skipped = l, column+len(wanted)
+				return diag.Pos{File: y.file, Line: l, Column: column + 1, Width: len(wanted)}
 			}
 		}
 		return from
 	}
+}
+
+// indexUnescaped returns where an interpolation first stands in line, at or after from and not after a $, or -1.
+func indexUnescaped(line, interpolation []rune, from int) int {
+	for i := from; i+len(interpolation) <= len(line); i++ {
+		if slices.Equal(line[i:i+len(interpolation)], interpolation) && (i == 0 || line[i-1] != '$') {
+			return i
+		}
+	}
+	return -1
 }

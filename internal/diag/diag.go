@@ -114,6 +114,20 @@ func (l *List) AddNew(err error) {
 	}
 }
 
+// Distinct returns the list without the diagnostics that repeat an earlier one.
+func (l List) Distinct() List {
+	if len(l) < 2 {
+		return l
+	}
+	seen := make(map[Note]bool, len(l))
+	return slices.DeleteFunc(slices.Clone(l), func(d *Diagnostic) bool {
+		said := Note{At: d.At, Text: d.Summary}
+		repeated := seen[said]
+		seen[said] = true
+		return repeated
+	})
+}
+
 // Err returns the list as an error, or nil if it holds only warnings.
 func (l List) Err() error {
 	if !slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Severity == Error }) {

@@ -3,6 +3,7 @@ package diag
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agext/levenshtein"
 )
@@ -11,12 +12,15 @@ const maxListed = 12
 
 // Nearest returns the candidate that name is most likely a typo of.
 func Nearest(name string, candidates []string) (string, bool) {
-	lower := strings.ToLower(name)
-	best, bestDistance := "", min(3, len(name)/3+1)+1
+	lower, length := strings.ToLower(name), utf8.RuneCountInString(name)
+	best, bestDistance := "", min(3, length/3+1)+1
 	for _, candidate := range candidates {
+		if gap := utf8.RuneCountInString(candidate) - length; max(gap, -gap) >= bestDistance {
+			continue
+		}
 		distance := levenshtein.Distance(lower, strings.ToLower(candidate), nil)
 		// Replacing every character is no typo.
-		if distance < bestDistance && distance < len(name) && candidate != name {
+		if distance < bestDistance && distance < length && candidate != name {
 			best, bestDistance = candidate, distance
 		}
 	}

@@ -60,6 +60,11 @@ func (c *call) evalAfter(env *Env, args []value.Value) (value.Value, error) {
 		}
 		args = append(args[:len(args)-1], last.Items()...)
 	}
+	if env.Strict {
+		if err := c.checkPathParts(args); err != nil {
+			return value.Value{}, err
+		}
+	}
 	result, err := function(args)
 	if err != nil {
 		return value.Value{}, c.failed(err)

@@ -86,7 +86,7 @@ func (env *Env) elements(n node, loop string) ([]element, error) {
 }
 
 func (env *Env) elementsOf(source Operand, at diag.Pos, loop string) ([]element, error) {
-	kind, steps, err := env.shape(source)
+	kind, err := source.Kind()
 	if err != nil {
 		return nil, err
 	}
@@ -94,26 +94,20 @@ func (env *Env) elementsOf(source Operand, at diag.Pos, loop string) ([]element,
 		return nil, recoverable(diag.Errorf(at, "%s needs a list or a map, but this is %s", loop, kind)).
 			Hintf("give [] where there is nothing to loop over")
 	}
+	steps, err := source.Steps()
+	if err != nil {
+		return nil, err
+	}
 	elements := make([]element, len(steps))
 	for i, step := range steps {
 		if elements[i].key = value.NewString(step.Key); kind == value.List {
 			elements[i].key = value.NewInt(int64(i))
 		}
-		if elements[i].item, err = source.follow("", steps[i:i+1], at); err != nil {
+		if elements[i].item, err = env.follow(source, "", steps[i:i+1], at); err != nil {
 			return nil, err
 		}
 	}
 	return elements, nil
-}
-
-// shape reads an operand's type and its keys or indexes, but not its values.
-func (env *Env) shape(source Operand) (value.Kind, []value.Step, error) {
-	kind, err := source.Kind()
-	if err != nil {
-		return kind, nil, err
-	}
-	steps, err := source.Steps()
-	return kind, steps, err
 }
 
 // comprehension is [for k, v in source : item if filter], or the same for a map when key is set.
@@ -194,7 +188,7 @@ func (s *splat) eval(env *Env) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	kind, _, err := env.shape(source)
+	kind, err := source.Kind()
 	elements := []element{{item: source}}
 	switch {
 	case err != nil:

@@ -35,7 +35,11 @@ func (c *compiler) compile(syntax hclsyntax.Expression) node {
 	case *verbatim:
 		return newLiteral(at, value.NewString(s.text))
 	case *hclsyntax.LiteralValueExpr:
-		return newLiteral(at, scalar(s.Val))
+		v := scalar(s.Val)
+		if v.IsNumber() && !v.IsFinite() {
+			c.problems.Add(diag.Errorf(at, "this number is too large").Hintf("if it is text, put it in quotes"))
+		}
+		return newLiteral(at, v)
 	case *hclsyntax.ParenthesesExpr:
 		return c.compile(s.Expression)
 	case *hclsyntax.TemplateWrapExpr:
@@ -113,6 +117,9 @@ func (c *compiler) fold(n node, parts []node) node {
 		}
 	}
 	v, err := n.eval(&Env{Session: &Session{}})
+	if err != nil && isRecoverable(err) {
+		return n // a condition or try() may keep it from mattering
+	}
 	c.problems.Add(err)
 	return newLiteral(n.origin().Pos, v)
 }

@@ -22,6 +22,7 @@ type Session struct {
 	// Explaining makes each result's origin its expression, with the values that the expression read.
 	Explaining bool
 	Warnings   diag.List
+	warned     map[*diag.Diagnostic]bool
 	uses       []value.Use
 }
 
@@ -34,6 +35,8 @@ type Env struct {
 	Strict bool
 	// templateDepth counts the templatefile() calls in progress.
 	templateDepth int
+	// catching is set where try() or can() will drop a recoverable error, so that no time goes into its hint.
+	catching bool
 }
 
 // In returns a copy of env with another scope.
@@ -53,8 +56,11 @@ func (env *Env) ForPaths() *Env {
 // Warn records warnings, each once.
 func (s *Session) Warn(warnings ...*diag.Diagnostic) {
 	for _, w := range warnings {
-		if !slices.Contains(s.Warnings, w) {
-			s.Warnings = append(s.Warnings, w)
+		if s.warned == nil {
+			s.warned = map[*diag.Diagnostic]bool{}
+		}
+		if !s.warned[w] {
+			s.warned[w], s.Warnings = true, append(s.Warnings, w)
 		}
 	}
 }

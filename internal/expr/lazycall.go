@@ -20,22 +20,30 @@ type try struct{ call }
 
 func (t *try) eval(env *Env) (value.Value, error) { return env.forced(t) }
 
-func (t *try) point(env *Env) (operand Operand, err error) {
-	for _, arg := range t.args {
-		if operand, err = env.point(arg); err == nil || !isRecoverable(err) {
-			break
+func (t *try) point(env *Env) (Operand, error) {
+	last, guarded := len(t.args)-1, env.guarded()
+	for _, arg := range t.args[:last] {
+		if operand, err := guarded.point(arg); err == nil || !isRecoverable(err) {
+			return operand, err
 		}
 	}
-	return operand, err
+	return env.point(t.args[last])
+}
+
+// guarded returns a copy of env for an expression whose recoverable errors will be dropped.
+func (env *Env) guarded() *Env {
+	changed := *env
+	changed.catching = true
+	return &changed
 }
 
 type can struct{ call }
 
 func (c *can) eval(env *Env) (value.Value, error) {
-	operand, err := env.point(c.args[0])
+	operand, err := env.guarded().point(c.args[0])
 	if err == nil {
 		// A map is there whatever its values are, and evaluating them could be a needless cycle.
-		_, _, err = env.shape(operand)
+		_, err = operand.Kind()
 	}
 	if err != nil && !isRecoverable(err) {
 		return value.Value{}, err
@@ -58,7 +66,7 @@ func (l *lookup) eval(env *Env) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	part, err := source.follow("", value.Path{value.Key(key)}, l.at.Pos)
+	part, err := env.guarded().follow(source, "", value.Path{value.Key(key)}, l.at.Pos)
 	switch {
 	case err == nil:
 		return env.force(part)
@@ -76,25 +84,34 @@ func (m *measure) eval(env *Env) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	kind, steps, err := env.shape(source)
+	kind, err := source.Kind()
 	switch {
 	case err != nil:
 		return value.Value{}, err
 	case kind != value.Map && (kind != value.List || m.name == "keys"):
 		return m.evalWhole(env, source)
 	}
-	result := value.NewInt(int64(len(steps)))
-	if m.name == "keys" {
-		keys := make([]string, len(steps))
-		for i, step := range steps {
-			keys[i] = step.Key
-		}
-		result = value.NewStrings(keys)
+	result, err := m.of(source)
+	if err != nil {
+		return value.Value{}, err
 	}
 	if env.Explaining && source.root != "" {
 		env.uses = append(env.uses, value.Use{Root: m.name + "(" + source.path.From(source.root) + ")", Value: result})
 	}
 	return result.At(&m.at), nil
+}
+
+func (m *measure) of(source Operand) (value.Value, error) {
+	if m.name == "length" {
+		size, err := source.size()
+		return value.NewInt(int64(size)), err
+	}
+	steps, err := source.Steps()
+	keys := make([]string, len(steps))
+	for i, step := range steps {
+		keys[i] = step.Key
+	}
+	return value.NewStrings(keys), err
 }
 
 // evalWhole leaves the call to the library, given its first argument.

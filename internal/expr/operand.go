@@ -41,11 +41,25 @@ func (o Operand) Steps() ([]value.Step, error) {
 	}
 	steps := make([]value.Step, o.Value.Len())
 	for i := range steps {
-		if steps[i] = value.Index(i); o.Value.Kind() == value.Map {
-			steps[i] = value.Key(o.Value.Keys()[i])
-		}
+		steps[i] = stepTo(o.Value, i)
 	}
 	return steps, nil
+}
+
+func stepTo(collection value.Value, i int) value.Step {
+	if collection.Kind() == value.Map {
+		return value.Key(collection.Keys()[i])
+	}
+	return value.Index(i)
+}
+
+// size counts the keys of a map or the items of a list.
+func (o Operand) size() (int, error) {
+	if o.Lazy == nil {
+		return o.Value.Len(), nil
+	}
+	steps, err := o.Lazy.Steps()
+	return len(steps), err
 }
 
 // Part returns the part that step picks, and false if there is none. As in HCL, 0 and "0" are the same step.
@@ -93,12 +107,19 @@ func (o Operand) match(step value.Step) (Operand, bool, error) {
 
 // Follow returns the part at path, or an error that says which step found nothing. root names the operand in it.
 func (o Operand) Follow(root string, path value.Path, at diag.Pos) (Operand, error) {
+	return o.walk(root, path, at, false)
+}
+
+// walk is Follow. If the error is sure to be caught, it skips the search for a near key, which reads them all.
+func (o Operand) walk(root string, path value.Path, at diag.Pos, caught bool) (Operand, error) {
 	for i, step := range path {
 		part, ok, err := o.Part(step)
-		if err != nil {
+		switch {
+		case err != nil:
 			return Operand{}, err
-		}
-		if !ok {
+		case !ok && caught:
+			return Operand{}, recoverable(diag.Errorf(at, "there is nothing here"))
+		case !ok:
 			return Operand{}, o.lacks(path[:i].From(root), step, at)
 		}
 		o = part
@@ -139,14 +160,14 @@ func (o Operand) lacks(name string, step value.Step, at diag.Pos) error {
 }
 
 // follow is Follow for an evaluation: the result remembers which part of a variable it is.
-func (o Operand) follow(name string, path value.Path, at diag.Pos) (Operand, error) {
+func (env *Env) follow(o Operand, name string, path value.Path, at diag.Pos) (Operand, error) {
 	if len(path) == 0 {
 		return o, nil
 	}
 	if o.root != "" {
 		name = o.path.From(o.root)
 	}
-	part, err := o.Follow(name, path, at)
+	part, err := o.walk(name, path, at, env.catching)
 	part.root, part.uses, part.path = o.root, o.uses, path
 	if len(o.path) > 0 {
 		part.path = o.path.With(path...)

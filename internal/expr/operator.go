@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/funcs"
@@ -65,65 +66,82 @@ func (b *binary) apply(env *Env) (value.Value, error) {
 		right, err := b.right.eval(env)
 		return value.NewBool(value.Equal(left, right) == (b.operator == hclsyntax.OpEqual)), err
 	}
-	left, err := env.number(b.left)
-	if err != nil {
-		return left, err
+	if b.isArithmetic() {
+		return b.rounded(env)
 	}
-	right, err := env.number(b.right)
+	x, y, err := b.operands(env)
 	if err != nil {
-		return right, err
+		return value.Value{}, err
 	}
-	return b.calculate(left, right)
+	switch order := x.Cmp(y); b.operator {
+	case hclsyntax.OpLessThan:
+		return value.NewBool(order < 0), nil
+	case hclsyntax.OpLessThanOrEqual:
+		return value.NewBool(order <= 0), nil
+	case hclsyntax.OpGreaterThan:
+		return value.NewBool(order > 0), nil
+	default:
+		return value.NewBool(order >= 0), nil
+	}
 }
 
-func (env *Env) number(n node) (value.Value, error) {
+func (b *binary) isArithmetic() bool { return b.operator.Type == cty.Number }
+
+func (b *binary) rounded(env *Env) (value.Value, error) {
+	exact, err := b.calculate(env)
+	if err != nil {
+		return value.Value{}, err
+	}
+	if exact.IsInt() {
+		return value.NewBigInt(exact.Num()), nil
+	}
+	f, _ := exact.Float64()
+	return value.NewFloat(f), nil
+}
+
+// calculate works in exact fractions, so that integers of any size stay exact, 0.1 + 0.2 is 0.3 and 100 / 3 * 3 is 100.
+func (b *binary) calculate(env *Env) (*big.Rat, error) {
+	x, y, err := b.operands(env)
+	switch {
+	case err != nil:
+		return nil, err
+	case b.operator == hclsyntax.OpAdd:
+		return x.Add(x, y), nil
+	case b.operator == hclsyntax.OpSubtract:
+		return x.Sub(x, y), nil
+	case b.operator == hclsyntax.OpMultiply:
+		return x.Mul(x, y), nil
+	case y.Sign() == 0:
+		return nil, b.errorf("division by zero").Hintf("test the divisor first")
+	case b.operator == hclsyntax.OpDivide:
+		return x.Quo(x, y), nil
+	}
+	quotient := new(big.Rat).Quo(x, y)
+	whole := quotient.SetInt(new(big.Int).Quo(quotient.Num(), quotient.Denom()))
+	return x.Sub(x, whole.Mul(whole, y)), nil
+}
+
+func (b *binary) operands(env *Env) (x, y *big.Rat, err error) {
+	if x, err = env.number(b.left); err == nil {
+		y, err = env.number(b.right)
+	}
+	return x, y, err
+}
+
+func (env *Env) number(n node) (*big.Rat, error) {
+	if inner, ok := n.(*binary); ok && inner.isArithmetic() {
+		return inner.calculate(env)
+	}
 	v, err := n.eval(env)
 	if err != nil {
-		return v, err
+		return nil, err
 	}
 	number, err := funcs.ToNumber(v)
 	if err != nil || !number.IsFinite() {
-		return v, recoverable(diag.Errorf(n.origin().Pos, "this operator needs a number, but got %s", v.Brief())).
+		return nil, recoverable(diag.Errorf(n.origin().Pos, "this operator needs a number, but got %s", v.Brief())).
 			Hintf(`join strings with "${a}${b}", lists with concat() and maps with merge()`)
 	}
-	return number, nil
-}
-
-// calculate works in exact fractions, so that integers of any size stay exact and 0.1 + 0.2 is 0.3.
-func (b *binary) calculate(left, right value.Value) (value.Value, error) {
-	x, y := fraction(left), fraction(right)
-	switch b.operator {
-	case hclsyntax.OpLessThan:
-		return value.NewBool(x.Cmp(y) < 0), nil
-	case hclsyntax.OpLessThanOrEqual:
-		return value.NewBool(x.Cmp(y) <= 0), nil
-	case hclsyntax.OpGreaterThan:
-		return value.NewBool(x.Cmp(y) > 0), nil
-	case hclsyntax.OpGreaterThanOrEqual:
-		return value.NewBool(x.Cmp(y) >= 0), nil
-	case hclsyntax.OpAdd:
-		x.Add(x, y)
-	case hclsyntax.OpSubtract:
-		x.Sub(x, y)
-	case hclsyntax.OpMultiply:
-		x.Mul(x, y)
-	default:
-		if y.Sign() == 0 {
-			return value.Value{}, b.errorf("division by zero").Hintf("test the divisor first")
-		}
-		quotient := new(big.Rat).Quo(x, y)
-		if b.operator == hclsyntax.OpDivide {
-			x = quotient
-			break
-		}
-		whole := quotient.SetInt(new(big.Int).Quo(quotient.Num(), quotient.Denom()))
-		x.Sub(x, whole.Mul(whole, y))
-	}
-	if x.IsInt() {
-		return value.NewBigInt(x.Num()), nil
-	}
-	f, _ := x.Float64()
-	return value.NewFloat(f), nil
+	return fraction(number), nil
 }
 
 func fraction(number value.Value) *big.Rat {

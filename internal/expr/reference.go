@@ -27,7 +27,7 @@ func (r *reference) point(env *Env) (Operand, error) {
 	if err := binding.refused(r.at.Pos); err != nil {
 		return Operand{}, err
 	}
-	return binding.operand.follow(r.name, r.path, r.at.Pos)
+	return env.follow(binding.operand, r.name, r.path, r.at.Pos)
 }
 
 func (r *reference) unknown(scope *Scope) error {
@@ -95,7 +95,7 @@ func (t *traversal) point(env *Env) (Operand, error) {
 	if err != nil {
 		return Operand{}, err
 	}
-	return source.follow("", t.path, t.at.Pos)
+	return env.follow(source, "", t.path, t.at.Pos)
 }
 
 // index is a computed step: facts.zones[target.name].
@@ -119,7 +119,7 @@ func (x *index) point(env *Env) (Operand, error) {
 	if !ok {
 		return Operand{}, x.errorf("%s cannot be a key or an index", key.Brief()).Hintf("use a string or a whole number")
 	}
-	return source.follow("", value.Path{step}, x.at.Pos)
+	return env.follow(source, "", value.Path{step}, x.at.Pos)
 }
 
 func stepFor(key value.Value) (value.Step, bool) {

@@ -11,7 +11,7 @@ import (
 type Lazy interface {
 	// Kind evaluates just enough to tell the value's type.
 	Kind() (value.Kind, error)
-	// Steps lists the keys of a map or the indexes of a list.
+	// Steps lists the keys of a map or the indexes of a list. The caller must not change the slice.
 	Steps() ([]value.Step, error)
 	// Part returns the part at a key of a map or an index of a list, and false if there is none.
 	Part(step value.Step) (Operand, bool, error)

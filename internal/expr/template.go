@@ -31,14 +31,36 @@ func (t *template) eval(env *Env) (value.Value, error) {
 func (env *Env) interpolable(v value.Value, part node) error {
 	_, written := part.(*literal)
 	switch at := part.origin().Pos; {
-	case env.Strict && !written && !v.IsCollection() && v.Text() == "":
-		return diag.Errorf(at, "this part of the path is %s", v.Brief()).
-			Hintf("without it the path would name something else; give it a value, or guard the block with when")
+	case env.Strict && !written && isBlank(v):
+		return blankInPath(at, v)
 	case v.IsNull():
 		return recoverable(diag.Errorf(at, "cannot put null into a string")).Hintf(`give a default with coalesce(…, "text")`)
 	case v.IsCollection():
 		return recoverable(diag.Errorf(at, "cannot put %s into a string", v.Kind())).
 			Hintf("turn it into text with join(), jsonencode() or yamlencode()")
+	}
+	return nil
+}
+
+// isBlank reports whether v, as a part of a path, would name the directory around it.
+func isBlank(v value.Value) bool { return !v.IsCollection() && (v.Text() == "" || v.Text() == ".") }
+
+func blankInPath(at diag.Pos, v value.Value) error {
+	return diag.Errorf(at, "this part of the path is %s", v.Brief()).
+		Hintf("without it the path would name something else; give it a value, or guard the block with when")
+}
+
+// checkPathParts holds the functions that paste text together to the rule for interpolations in a path.
+func (c *call) checkPathParts(args []value.Value) error {
+	if c.name != "join" && c.name != "format" && c.name != "formatlist" {
+		return nil
+	}
+	for i := 1; i < len(args); i++ {
+		for _, part := range append([]value.Value{args[i]}, args[i].Items()...) {
+			if isBlank(part) {
+				return blankInPath(c.args[min(i, len(c.args)-1)].origin().Pos, part)
+			}
+		}
 	}
 	return nil
 }

@@ -54,6 +54,10 @@ func ParseText(text string, at diag.Pos, locate func(interpolation string) diag.
 
 func parseInterpolation(text string, locate func(string) diag.Pos) (hclsyntax.Expression, error) {
 	at := locate(text)
+	if len(text) == len("${1}") && text[2] >= '0' && text[2] <= '9' {
+		// It is valid, but what is meant is a shell's argument or a regular expression's group.
+		return nil, diag.Errorf(at, "%s would become just %s", text, text[2:3]).Hintf("%s", escapeHint(text))
+	}
 	parsed, problems := hclsyntax.ParseExpression([]byte(text[2:len(text)-1]), at.File, hcl.Pos{Line: at.Line, Column: at.Column + 2})
 	if problems.HasErrors() {
 		return nil, diag.Errorf(at, "%s is not an expression: %s", text, lowerFirst(problems[0].Summary)).Hintf("%s", escapeHint(text))

@@ -65,10 +65,14 @@ func PartOrigin(whole value.Value, step value.Step, part value.Value) *value.Ori
 	}
 	// merge(), concat() and the like hand on the parts of their arguments.
 	for _, use := range origin.Uses {
-		steps, _ := Operand{Value: use.Value}.Steps()
+		if item, ok := use.Value.Step(step); ok && same(item, part) {
+			return copyOf(use, step, nil)
+		}
+	}
+	for _, use := range origin.Uses {
 		for i, item := range use.Value.Items() {
 			if same(item, part) {
-				return copyOf(use, steps[i], nil)
+				return copyOf(use, stepTo(use.Value, i), nil)
 			}
 		}
 	}

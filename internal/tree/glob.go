@@ -14,7 +14,7 @@ import (
 func (t *Tree) Glob(pattern string) ([]string, error) {
 	return t.globs.Get(pattern, func() ([]string, error) {
 		switch kind, err := t.Kind(pattern); {
-		case err != nil:
+		case err != nil || path.IsAbs(pattern):
 			return nil, err
 		case kind == File:
 			return []string{pattern}, nil

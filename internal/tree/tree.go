@@ -77,6 +77,9 @@ func (t *Tree) Kind(name string) (Kind, error) {
 
 // entry goes by the parent's listing, so that letter case counts on every file system.
 func (t *Tree) entry(name string) (Entry, error) {
+	if path.IsAbs(name) {
+		return Entry{}, nil // the search for its parent would never reach the project root
+	}
 	base := path.Base(name)
 	if base == "." || base == ".." {
 		return Entry{Name: base, Kind: Dir}, nil
