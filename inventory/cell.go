@@ -88,6 +88,21 @@ func (c *cell) Kind() (value.Kind, error) {
 	return c.kind, err
 }
 
+// isWhole reports whether the cell is one say's finished value, whose parts need no cells to be read.
+func (c *cell) isWhole() bool {
+	_, err := c.Kind()
+	return err == nil && c.lowest == len(c.says)-1 && c.top().isValue() && c.top().marker() != subtracting
+}
+
+// Len counts the keys or items. Every target may hold one fleet() result, so that takes no listing.
+func (c *cell) Len() (int, error) {
+	if c.isWhole() {
+		return c.top().value.Len(), nil
+	}
+	steps, err := c.Steps()
+	return len(steps), err
+}
+
 // Steps implements expr.Lazy. Keys come in the order they were first written, from the lowest layer up.
 func (c *cell) Steps() (steps []value.Step, err error) {
 	if c.steps == nil {
@@ -97,6 +112,9 @@ func (c *cell) Steps() (steps []value.Step, err error) {
 }
 
 func (c *cell) listSteps() ([]value.Step, error) {
+	if c.isWhole() {
+		return c.top().operand().Steps()
+	}
 	kind, err := c.Kind()
 	if err != nil {
 		return nil, err
@@ -132,6 +150,10 @@ func (c *cell) listSteps() ([]value.Step, error) {
 // Part implements expr.Lazy. Whether the part is lazy must not depend on what has been read so far, or the errors
 // of a map that is merged with it would too.
 func (c *cell) Part(step value.Step) (expr.Operand, bool, error) {
+	if c.isWhole() {
+		part, ok, err := c.top().part(c.facts, step)
+		return part.operand(), ok, err
+	}
 	part, err := c.part(step)
 	switch {
 	case err != nil || part == nil:

@@ -60,7 +60,7 @@ func TestLists(t *testing.T) {
 }
 
 func TestNearest(t *testing.T) {
-	for name, want := range map[string]string{"regoin": "region", "REGION": "region", "replica": "replicas", "x": "", "database": "", "": ""} {
+	for name, want := range map[string]string{"regoin": "region", "REGION": "region", "replica": "replicas", "x": "", "VAR": "", "database": "", "": ""} {
 		if got, _ := Nearest(name, []string{"a", "regions", "region", "replicas"}); got != want {
 			t.Errorf("%q: got %q, want %q", name, got, want)
 		}

@@ -20,7 +20,7 @@ func Nearest(name string, candidates []string) (string, bool) {
 		}
 		distance := levenshtein.Distance(lower, strings.ToLower(candidate), nil)
 		// Replacing every character is no typo.
-		if distance < bestDistance && distance < length && candidate != name {
+		if distance < bestDistance && distance < min(length, len(candidate)) && candidate != name {
 			best, bestDistance = candidate, distance
 		}
 	}

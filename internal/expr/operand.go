@@ -58,6 +58,9 @@ func (o Operand) size() (int, error) {
 	if o.Lazy == nil {
 		return o.Value.Len(), nil
 	}
+	if counted, ok := o.Lazy.(interface{ Len() (int, error) }); ok {
+		return counted.Len()
+	}
 	steps, err := o.Lazy.Steps()
 	return len(steps), err
 }
