@@ -205,3 +205,13 @@ func (f *Facts) alone(s say, depth int) (value.Value, bool) {
 	}
 	return entries.Map(), true
 }
+
+// Peer loads another target's facts for explaining.
+func (f *Facts) Peer(name string) (*Facts, bool) {
+	i := slices.IndexFunc(f.inv.Targets, func(t *Target) bool { return t.Name == name })
+	if i < 0 {
+		return nil, false
+	}
+	peer, err := f.inv.Explaining(f.inv.Targets[i])
+	return peer, err == nil
+}

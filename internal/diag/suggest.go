@@ -15,16 +15,29 @@ func Nearest(name string, candidates []string) (string, bool) {
 	lower, length := strings.ToLower(name), utf8.RuneCountInString(name)
 	best, bestDistance := "", min(3, length/3+1)+1
 	for _, candidate := range candidates {
-		if gap := utf8.RuneCountInString(candidate) - length; max(gap, -gap) >= bestDistance {
+		if gap := utf8.RuneCountInString(candidate) - length; max(gap, -gap) >= max(bestDistance, 1) {
 			continue
 		}
 		distance := levenshtein.Distance(lower, strings.ToLower(candidate), nil)
+		if distance == 2 && swapsNeighbours(lower, strings.ToLower(candidate)) {
+			return candidate, true
+		}
 		// Replacing every character is no typo.
 		if distance < bestDistance && distance < min(length, len(candidate)) && candidate != name {
 			best, bestDistance = candidate, distance
 		}
 	}
 	return best, best != ""
+}
+
+// swapsNeighbours spots the commonest typo, which an edit distance counts as two.
+func swapsNeighbours(a, b string) bool {
+	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
+		if a[i] != b[i] {
+			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
+		}
+	}
+	return false
 }
 
 // Suggest sets the hint to the candidate nearest to name or, if none is near, to a list of the candidates.

@@ -15,6 +15,12 @@ type RenderOptions struct {
 	// Dir is the output folder, and Label how messages spell it.
 	Dir, Label              string
 	Check, Overwrite, Prune bool
+	// CacheDir is where the cache is kept. If it is empty, none is used.
+	CacheDir string
+	// ExplainCache fills Summary.Rebuilt.
+	ExplainCache bool
+	// Inspect, if set, is called from any goroutine for each variant whose output differs, while the folder is locked.
+	Inspect func(target string, variant output.Variant, outcome output.Outcome)
 	// Waiting, if set, is called when another run holds the output folder.
 	Waiting func()
 }
@@ -29,11 +35,18 @@ type Summary struct {
 	FailedTargets int
 	// Changes lists the files that differ. It is filled only with Check.
 	Changes []output.Change
+	// Rebuilt lists the variants whose steps had to run.
+	Rebuilt []Rebuild
 	// Discarded lists the files whose hand edits Overwrite threw away.
 	Discarded []string
 	// Obsolete is the output that is no longer rendered, and Pruned says whether it was removed.
 	Obsolete []output.Removal
 	Pruned   bool
+}
+
+// Rebuild says why the cache did not spare a variant.
+type Rebuild struct {
+	Target, App, Reason string
 }
 
 // Variants counts the selected variants, whatever became of them.
@@ -173,6 +186,9 @@ func (r *renderRun) renderTarget(ctx context.Context, target *inventory.Target, 
 	succeeded := make(map[string]bool, len(outcomes))
 	for i, outcome := range outcomes {
 		succeeded[rendered[i].App] = outcome.Err == nil
+		if r.Inspect != nil && outcome.Err == nil && len(outcome.Changes)+len(outcome.Held) > 0 {
+			r.Inspect(target.Name, rendered[i], outcome)
+		}
 		r.count(diag.Subject{Target: target.Name, App: rendered[i].App}, outcome, summary)
 	}
 	if p.incomplete == nil {

@@ -5,6 +5,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/inventory"
@@ -157,6 +158,11 @@ func (t *tracer) sources(uses []value.Use) []Source {
 }
 
 func (t *tracer) source(use value.Use, name string) Source {
+	if strings.HasPrefix(use.Root, "fleet(") && len(use.Path) > 0 {
+		if source, ok := t.onOtherTarget(use, name); ok {
+			return source
+		}
+	}
 	path := use.Path
 	if use.Root == "inputs" {
 		path = value.Path{value.Key(inventory.AppsKey), value.Key(t.app)}.With(path...)
@@ -194,4 +200,21 @@ func (t *tracer) fromAccount(name string, account *inventory.Account) Source {
 		source.ComputedFrom = t.sources(uses)
 	}
 	return source
+}
+
+// onOtherTarget follows a part of a fleet() result into the facts of the target it was gathered from.
+func (t *tracer) onOtherTarget(use value.Use, name string) (Source, bool) {
+	path, err := value.ParsePath(use.Args[1].Text())
+	if err != nil {
+		return Source{}, false
+	}
+	facts, ok := t.facts.Peer(use.Path[0].Key)
+	if !ok {
+		return Source{}, false
+	}
+	account, err := facts.Account(path.With(use.Path[1:]...))
+	if err != nil {
+		return Source{}, false
+	}
+	return (&tracer{facts: facts, seen: map[string]bool{}}).fromAccount(name, account), true
 }

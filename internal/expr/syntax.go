@@ -36,7 +36,7 @@ type File struct {
 
 // ParseFile parses HCL.
 func ParseFile(name string, data []byte) (*File, error) {
-	text, err := codec.Text(name, data)
+	text, err := codec.Lines(name, data)
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func (env *Env) trace(n node, v value.Value, mark int) value.Value {
 func (env *Env) noteCall(name string, args []value.Value, result value.Value) {
 	if env.Explaining {
 		written := value.NewList(args).String()
-		env.uses = append(env.uses, value.Use{Root: name + "(" + written[1:len(written)-1] + ")", Value: result})
+		env.uses = append(env.uses, value.Use{Root: name + "(" + written[1:len(written)-1] + ")", Value: result, Args: args})
 	}
 }
 

@@ -42,6 +42,8 @@ type Use struct {
 	Root  string // a variable, or a function that reads more than its arguments
 	Path  Path
 	Value Value
+	// Args holds the arguments if Root is a call.
+	Args []Value
 }
 
 // Value is a null, bool, number, string, list or map. The zero value is null.
