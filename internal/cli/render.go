@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/factmill/factmill/internal/cache"
 	"github.com/factmill/factmill/internal/engine"
 )
 
@@ -42,6 +43,7 @@ are removed only with --prune.`,
 	flags.BoolVar(&f.Prune, "prune", false, "remove the variants and protected resources that are no longer rendered")
 	flags.BoolVar(&f.Overwrite, "overwrite", false, "discard edits made by hand in the output")
 	flags.BoolVar(&f.noCache, "no-cache", false, "render everything, and neither read nor write the cache")
+	flags.BoolVar(&f.ExplainCache, "explain-cache", false, "say why each variant was rebuilt")
 	return cmd
 }
 
@@ -59,6 +61,9 @@ func (a *app) render(ctx context.Context, cmd *cobra.Command, f *renderFlags) er
 	options.Dir = filepath.Join(root, filepath.FromSlash(options.Label))
 	if f.out != "" {
 		options.Dir, options.Label = a.resolve(f.out), filepath.ToSlash(f.out)
+	}
+	if !f.noCache {
+		options.CacheDir = cache.Dir()
 	}
 	options.Waiting = func() { fmt.Fprintf(a.stderr, "Waiting for another render of %s to finish\n", options.Label) }
 

@@ -23,6 +23,14 @@ type summaryJSON struct {
 	Files         []changeJSON   `json:"files,omitempty"`
 	Obsolete      []obsoleteJSON `json:"obsolete,omitempty"`
 	Pruned        bool           `json:"pruned"`
+	// Rebuilt is an empty list, and not left out, if it was asked for and nothing was rebuilt.
+	Rebuilt []rebuildJSON `json:"rebuilt,omitzero"`
+}
+
+type rebuildJSON struct {
+	Target string `json:"target"`
+	App    string `json:"app"`
+	Reason string `json:"reason"`
 }
 
 type changeJSON struct {
@@ -38,7 +46,7 @@ type obsoleteJSON struct {
 	Resource string `json:"resource,omitempty"`
 }
 
-func toJSON(s *engine.Summary) summaryJSON {
+func toJSON(s *engine.Summary, explainCache bool) summaryJSON {
 	data := summaryJSON{Targets: s.Targets, Changed: s.Changed, Unchanged: s.Unchanged, Failed: s.Failed,
 		Blocked: s.Blocked, FailedTargets: s.FailedTargets, Discarded: s.Discarded, Pruned: s.Pruned}
 	for _, change := range s.Changes {
@@ -46,6 +54,12 @@ func toJSON(s *engine.Summary) summaryJSON {
 	}
 	for _, removal := range s.Obsolete {
 		data.Obsolete = append(data.Obsolete, obsoleteJSON{removal.Target, removal.App, removal.Dir, heldResource(removal)})
+	}
+	if explainCache {
+		data.Rebuilt = make([]rebuildJSON, len(s.Rebuilt))
+		for i, rebuild := range s.Rebuilt {
+			data.Rebuilt[i] = rebuildJSON(rebuild)
+		}
 	}
 	return data
 }
@@ -59,10 +73,13 @@ func heldResource(removal output.Removal) string {
 
 func (a *app) printSummary(s *engine.Summary, options engine.RenderOptions, f *format, start time.Time) error {
 	if f.name == jsonFormat {
-		if err := printJSON(a.stdout, toJSON(s)); err != nil {
+		if err := printJSON(a.stdout, toJSON(s, options.ExplainCache)); err != nil {
 			return err
 		}
 	} else {
+		if options.ExplainCache {
+			a.printRebuilt(s.Rebuilt)
+		}
 		a.printChanges(s, options.Label)
 	}
 	switch {
@@ -74,6 +91,12 @@ func (a *app) printSummary(s *engine.Summary, options engine.RenderOptions, f *f
 	}
 	fmt.Fprintln(a.stderr, a.closingLine(s, options.Check, start))
 	return nil
+}
+
+func (a *app) printRebuilt(rebuilt []engine.Rebuild) {
+	for _, r := range rebuilt {
+		fmt.Fprintf(a.stdout, "%s %s\n", a.stdout.palette.Dim("rebuilt"), style.Inert(r.Target+"/"+r.App+": "+r.Reason))
+	}
 }
 
 func (a *app) printChanges(s *engine.Summary, folder string) {
