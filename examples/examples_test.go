@@ -20,6 +20,7 @@ import (
 )
 
 func TestFleet(t *testing.T) {
+	t.Setenv("FACTMILL_CACHE_DIR", t.TempDir())
 	out := t.TempDir()
 	render(t, out)
 	t.Run("the hub scrapes every other cluster", func(t *testing.T) { checkHub(t, out) })

@@ -14,8 +14,25 @@ import (
 	"github.com/factmill/factmill/internal/cli"
 )
 
+const cacheVariable = "FACTMILL_CACHE_DIR"
+
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"factmill": func() { os.Exit(cli.Main()) }})
+	testscript.Main(withOwnCache{m}, map[string]func(){"factmill": func() { os.Exit(cli.Main()) }})
+}
+
+// withOwnCache keeps the tests, and the processes they start, out of the user's cache.
+type withOwnCache struct{ *testing.M }
+
+func (m withOwnCache) Run() int {
+	dir, err := os.MkdirTemp("", "factmill-cache")
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := os.Setenv(cacheVariable, dir); err != nil {
+		panic(err)
+	}
+	return m.M.Run()
 }
 
 func TestScripts(t *testing.T) {
@@ -27,6 +44,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
+			env.Setenv(cacheVariable, filepath.Join(env.WorkDir, ".cache", "factmill"))
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
