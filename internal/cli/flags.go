@@ -2,9 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -126,6 +128,29 @@ func (f *format) Set(name string) error {
 		return fmt.Errorf("choose from %s", strings.Join(f.choices, ", "))
 	}
 	f.name = name
+	return nil
+}
+
+// shardFlag is --shard.
+type shardFlag engine.Shard
+
+func (s *shardFlag) Type() string { return "I/N" }
+
+func (s *shardFlag) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Number, s.Count)
+}
+
+func (s *shardFlag) Set(text string) error {
+	before, after, _ := strings.Cut(text, "/")
+	number, badNumber := strconv.Atoi(before)
+	count, badCount := strconv.Atoi(after)
+	if badNumber != nil || badCount != nil || number < 1 || number > count {
+		return errors.New("write I/N with I from 1 to N, such as 2/4")
+	}
+	*s = shardFlag{Number: number, Count: count}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/factmill/factmill/internal/cache"
 	"github.com/factmill/factmill/internal/engine"
+	"github.com/factmill/factmill/internal/tree"
+	"github.com/factmill/factmill/internal/watch"
 )
 
 type renderFlags struct {
@@ -18,6 +21,19 @@ type renderFlags struct {
 	engine.RenderOptions
 	out     string
 	noCache bool
+	watch   bool
+	shard   shardFlag
+	depfile depfileFlags
+	format  *format
+}
+
+// renderJob is a checked command line, which --watch carries out many times.
+type renderJob struct {
+	// options has a Dir only with --out, since the project may name another folder from one run to the next.
+	options engine.RenderOptions
+	root    string
+	jobs    int
+	depfile depfileFlags
 	format  *format
 }
 
@@ -31,7 +47,9 @@ and a variant that fails keeps its old output. Whole variants, and Namespaces, C
 are removed only with --prune.`,
 		Example: `  factmill render
   factmill render -l env=prod -a web
-  factmill render --check`,
+  factmill render --check
+  factmill render --watch -t lab
+  factmill render --shard 2/4`,
 		Args:              takesArgs(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return a.render(cmd.Context(), cmd, f) },
@@ -44,31 +62,85 @@ are removed only with --prune.`,
 	flags.BoolVar(&f.Overwrite, "overwrite", false, "discard edits made by hand in the output")
 	flags.BoolVar(&f.noCache, "no-cache", false, "render everything, and neither read nor write the cache")
 	flags.BoolVar(&f.ExplainCache, "explain-cache", false, "say why each variant was rebuilt")
+	flags.BoolVar(&f.watch, "watch", false, "render again whenever an input changes, until Ctrl-C")
+	flags.Var(&f.shard, "shard", "render only part I, counted from 1, of N equal parts of the targets")
+	flags.StringVar(&f.depfile.file, "depfile", "", "list the inputs in `FILE`, as a rule for make or ninja")
+	flags.StringVar(&f.depfile.target, "depfile-target", "", "`NAME` the target of that rule (default: the depfile itself)")
 	return cmd
 }
 
 func (a *app) render(ctx context.Context, cmd *cobra.Command, f *renderFlags) error {
-	start := time.Now()
-	if err := refuseBlank(cmd, "out", f.out); err != nil {
+	job, err := a.parseRender(cmd, f)
+	switch {
+	case err != nil:
 		return err
+	case f.watch:
+		a.watch(ctx, job)
+		return nil
+	case job.depfile.file != "":
+		return a.renderRecorded(ctx, job, watch.NewRecorder(job.root))
 	}
-	selection, root, err := a.openSelection(cmd, f.selectionFlags)
-	if err != nil {
-		return err
+	return a.renderFrom(ctx, job, tree.Disk(job.root), func(string) {})
+}
+
+func (a *app) parseRender(cmd *cobra.Command, f *renderFlags) (job renderJob, err error) {
+	job = renderJob{options: f.RenderOptions, jobs: f.jobs, format: f.format}
+	if err = refuseBlank(cmd, "out", f.out); err != nil {
+		return job, err
 	}
-	options := f.RenderOptions
-	options.Selection, options.Label = selection, a.engine.OutputPath()
-	options.Dir = filepath.Join(root, filepath.FromSlash(options.Label))
+	if job.options.Selection, err = f.parse(cmd); err != nil {
+		return job, err
+	}
+	job.options.Shard = engine.Shard(f.shard)
 	if f.out != "" {
-		options.Dir, options.Label = a.resolve(f.out), filepath.ToSlash(f.out)
+		job.options.Dir, job.options.Label = a.resolve(f.out), filepath.ToSlash(f.out)
 	}
 	if !f.noCache {
-		options.CacheDir = cache.Dir()
+		job.options.CacheDir = cache.Dir()
 	}
+	if job.depfile, err = a.parseDepfile(cmd, f.depfile); err != nil {
+		return job, err
+	}
+	job.root, err = a.projectRoot()
+	return job, err
+}
+
+// renderRecorded renders once, keeps what was read, and sees to the depfile if there is one.
+func (a *app) renderRecorded(ctx context.Context, job renderJob, read *watch.Recorder) error {
+	for _, written := range []string{job.options.CacheDir, job.depfile.file} {
+		if written != "" {
+			read.Ignore(written)
+		}
+	}
+	err := a.renderFrom(ctx, job, read, read.Ignore)
+	switch {
+	case job.depfile.file == "":
+		return err
+	case err != nil || a.failed || a.outOfDate:
+		abandoned := job.depfile.abandon()
+		return cmp.Or(err, abandoned)
+	}
+	return job.depfile.write(read, &a.engine.Report)
+}
+
+// renderFrom renders once with a new engine. It calls willWrite with the output folder as soon as that is known.
+func (a *app) renderFrom(ctx context.Context, job renderJob, source tree.Source, willWrite func(dir string)) error {
+	start := time.Now()
+	a.engine = engine.New(source)
+	a.engine.Jobs = job.jobs
+	if err := a.engine.Load(); err != nil {
+		return err
+	}
+	options := job.options
+	if options.Dir == "" {
+		options.Label = a.engine.OutputPath()
+		options.Dir = filepath.Join(job.root, filepath.FromSlash(options.Label))
+	}
+	willWrite(options.Dir)
 	options.Waiting = func() { fmt.Fprintf(a.stderr, "Waiting for another render of %s to finish\n", options.Label) }
 
 	var summary *engine.Summary
-	err = a.withProgress(func() (err error) {
+	err := a.withProgress(func() (err error) {
 		summary, err = a.engine.Render(ctx, options)
 		return err
 	})
@@ -77,5 +149,5 @@ func (a *app) render(ctx context.Context, cmd *cobra.Command, f *renderFlags) er
 	}
 	a.printProblems(err)
 	a.outOfDate = summary.OutOfDate()
-	return a.printSummary(summary, options, f.format, start)
+	return a.printSummary(summary, options, job.format, start)
 }

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"sync"
@@ -17,6 +19,7 @@ type Selection struct {
 	Targets []string // globs; a target must match one
 	Labels  selector.Selector
 	Apps    []string // globs
+	Shard   Shard
 }
 
 func matchesAny(globs []string, name string) bool {
@@ -28,9 +31,13 @@ func matchesAny(globs []string, name string) bool {
 
 func (s Selection) hasApp(name string) bool { return matchesAny(s.Apps, name) }
 
+func (s Selection) hasTarget(target *inventory.Target) bool {
+	return matchesAny(s.Targets, target.Name) && s.Labels.Matches(target.Label)
+}
+
 // hasFormer reports whether the selection covers a target that is gone, and whose labels are therefore unknown.
 func (s Selection) hasFormer(name string) bool {
-	return len(s.Labels.Keys()) == 0 && matchesAny(s.Targets, name)
+	return len(s.Labels.Keys()) == 0 && matchesAny(s.Targets, name) && s.Shard.hasFormer(name)
 }
 
 // TargetNames lists the project's targets.
@@ -58,7 +65,7 @@ func (e *Engine) selectTargets(s Selection, former []string) ([]*inventory.Targe
 	}
 	var selected []*inventory.Target
 	for _, target := range e.inventory.Targets {
-		if matchesAny(s.Targets, target.Name) && s.Labels.Matches(target.Label) {
+		if s.hasTarget(target) {
 			selected = append(selected, target)
 		}
 	}
@@ -66,7 +73,7 @@ func (e *Engine) selectTargets(s Selection, former []string) ([]*inventory.Targe
 		return nil, diag.Errorf(diag.Pos{}, "no selected target matches the labels %q", s.Labels).
 			Hintf("the labels in use are %s", diag.Enumerate(e.labelsInUse(keys), 12))
 	}
-	return selected, nil
+	return s.Shard.take(selected), nil
 }
 
 // labelsInUse lists the key=value pairs for the given keys or, if no target has any of them, for all keys.
@@ -119,12 +126,25 @@ func (e *Engine) checkApps(ctx context.Context, s Selection, census *appCensus) 
 		return ctx.Err()
 	}
 	census.add(e.AppNames()...)
-	names := make([]string, 0, len(census.names))
-	for name := range census.names {
-		names = append(names, name)
+	check := func() error { return checkGlobs("app", s.Apps, slices.Sorted(maps.Keys(census.names))) }
+	if err := check(); err == nil || s.Shard.isWhole() {
+		return err
 	}
-	slices.Sort(names)
-	return checkGlobs("app", s.Apps, names)
+	// The app may be on another shard's targets only. Their mistakes are for that shard to report.
+	targets := e.inventory.Targets
+	err := e.parallel(ctx, len(targets), func(i int) {
+		_ = guarded(func() error {
+			if !s.hasTarget(targets[i]) {
+				return nil
+			}
+			p, err := e.plan(targets[i])
+			if err == nil {
+				census.add(p.appNames()...)
+			}
+			return err
+		})
+	})
+	return cmp.Or(err, check())
 }
 
 // Labels lists the key=value pairs that the targets have.
