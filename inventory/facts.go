@@ -6,6 +6,7 @@ import (
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/internal/tree"
 	"github.com/factmill/factmill/inventory/value"
 )
 
@@ -14,6 +15,8 @@ type Facts struct {
 	Target *Target
 	// Env is the environment of the target's expressions, with target, facts and fleet().
 	Env *expr.Env
+	// FleetReads holds the fleet() calls that have been made.
+	FleetReads []expr.Read
 
 	inv  *Inventory
 	root *cell
@@ -27,6 +30,13 @@ type Facts struct {
 // Facts loads a target's layers.
 func (inv *Inventory) Facts(target *Target) (*Facts, error) {
 	return inv.load(target, inv.newEnv())
+}
+
+// Logged is like Facts, and adds to log every look at a file that the facts take, now or later.
+func (inv *Inventory) Logged(target *Target, log *tree.Log) (*Facts, error) {
+	env := inv.newEnv()
+	env.Files = env.Files.Logged(log)
+	return inv.load(target, env)
 }
 
 // Explaining is like Facts, but every value that is computed remembers what from.

@@ -37,7 +37,21 @@ type fleetResult struct {
 	err   error
 }
 
+// FleetScope returns a scope that has only fleet(), which is the same for every target.
+func (inv *Inventory) FleetScope() *expr.Scope {
+	var empty *expr.Scope
+	return empty.WithFunc("fleet", (&Facts{inv: inv}).shareFleet)
+}
+
 func (f *Facts) fleet(args []value.Value) (value.Value, error) {
+	v, err := f.shareFleet(args)
+	if err == nil {
+		f.FleetReads = append(f.FleetReads, expr.CallRead("fleet", args, v))
+	}
+	return v, err
+}
+
+func (f *Facts) shareFleet(args []value.Value) (value.Value, error) {
 	call, err := parseFleetCall(args)
 	if err != nil {
 		return value.Value{}, expr.Fatal(diag.Errorf(diag.Pos{}, "in fleet(): %v", err).Hintf(`write fleet("env=prod", "net.vip")`))

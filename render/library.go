@@ -3,8 +3,6 @@ package render
 
 import (
 	"path"
-	"slices"
-	"strings"
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
@@ -18,6 +16,8 @@ import (
 const (
 	packageFile = "package.hcl"
 	schemaFile  = "inputs.cue"
+	// anyManifest is a pattern, not the whole directory, so that adding a README rebuilds nothing.
+	anyManifest = "**/*.{[yY][aA][mM][lL],[yY][mM][lL],[jJ][sS][oO][nN]}"
 )
 
 // Library parses each package and manifest once, and shares it. The zero value is ready for concurrent use.
@@ -35,13 +35,22 @@ type Package struct {
 	// RequiresAt is where Requires was written.
 	RequiresAt diag.Pos
 
+	// probes are those that loading it took.
+	probes []tree.Probe
 	steps  []*Step
 	schema *schema.Schema // nil without inputs.cue
 }
 
 // Package loads the package in dir. Errors about the directory itself have no position.
 func (l *Library) Package(files tree.Reader, dir string) (*Package, error) {
-	return l.packages.Get(dir, func() (*Package, error) { return l.load(files, dir) })
+	return l.packages.Get(dir, func() (*Package, error) {
+		var log tree.Log
+		p, err := l.load(files.Logged(&log), dir)
+		if err == nil {
+			p.probes = log.Probes
+		}
+		return p, err
+	})
 }
 
 func (l *Library) load(files tree.Reader, dir string) (*Package, error) {
@@ -100,25 +109,20 @@ func (p *Package) parse(name string, data []byte) error {
 }
 
 func (p *Package) usePlainManifests(files tree.Reader) error {
-	all, err := files.Glob(p.Dir)
-	if err != nil {
-		return err
-	}
 	for _, name := range []string{"Kptfile", "kustomization.yaml", "kustomization.yml", "Kustomization", "Chart.yaml"} {
-		if slices.Contains(all, path.Join(p.Dir, name)) {
+		if kind, err := files.Kind(path.Join(p.Dir, name)); err != nil {
+			return err
+		} else if kind != tree.Absent {
 			return diag.Errorf(diag.Pos{}, "%s has a %s, and this version of factmill cannot run one", p.Dir, name).
 				Hintf(`add a package.hcl whose step "files" names the manifests`)
 		}
 	}
-	if !slices.ContainsFunc(all, isManifest) {
-		return diag.Errorf(diag.Pos{}, "%s has neither a package.hcl nor any manifest", p.Dir).Hintf("add one, or correct the path")
+	manifests, err := files.Glob(path.Join(p.Dir, anyManifest))
+	if err == nil && len(manifests) == 0 {
+		err = diag.Errorf(diag.Pos{}, "%s has neither a package.hcl nor any manifest", p.Dir).Hintf("add one, or correct the path")
 	}
 	p.steps = []*Step{allManifests(p.Dir)}
-	return nil
-}
-
-func isManifest(file string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file)))
+	return err
 }
 
 // Inputs checks the facts under apps.APP against the package's schema, and fills in its defaults.

@@ -44,6 +44,7 @@ func (l *Library) Render(job Job) (*Result, error) {
 	if job.Env.Explaining {
 		p.trace = &trace{}
 	}
+	job.Env.Files.Note(job.Package.probes...)
 	confined := *job.Env
 	confined.Files = confined.Files.Confined(job.Package.Dir)
 	if err := p.runAll(job.Package.steps, ofPackage, &confined); err != nil {

@@ -32,11 +32,19 @@ func (r *Result) Resources(wanted value.Value) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	var matches []value.Value
+	var matches []*krm.Resource
 	for _, resource := range r.bundle.Resources {
 		if selector.Matches(resource) {
-			matches = append(matches, codec.FromNode(resource.Root))
+			matches = append(matches, resource)
 		}
 	}
-	return value.NewList(matches), nil
+	return toList(matches), nil
+}
+
+func toList(resources []*krm.Resource) value.Value {
+	items := make([]value.Value, len(resources))
+	for i, resource := range resources {
+		items[i] = codec.FromNode(resource.Root)
+	}
+	return value.NewList(items)
 }

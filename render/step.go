@@ -1,6 +1,7 @@
 package render
 
 import (
+	"crypto/sha256"
 	"path"
 	"slices"
 
@@ -12,6 +13,9 @@ import (
 
 // Step is a step block of a package, an app or the project.
 type Step struct {
+	// Digest changes with the text of the block, and with the directory it is in.
+	Digest [sha256.Size]byte
+
 	kind string
 	at   diag.Pos
 	dir  string // what its paths are relative to
@@ -36,6 +40,7 @@ func ParseStep(b expr.Block) *Step {
 	if !ok {
 		return s
 	}
+	s.Digest = sha256.Sum256(append([]byte(s.dir+"\x00"+kind+"\x00"), b.Text()...))
 	if s.work, ok = steps.New(kind); !ok {
 		b.Fail(diag.Errorf(b.At, "there is no step %q", kind).Suggest(kind, steps.Kinds()))
 		return s
@@ -67,7 +72,7 @@ func (s *Step) addArgument(name string, e *expr.Expr) {
 func allManifests(dir string) *Step {
 	s := &Step{kind: "files", at: diag.Pos{File: dir}, dir: dir}
 	s.work, _ = steps.New(s.kind)
-	s.addArgument("paths", expr.Literal(value.NewString("."), s.at))
+	s.addArgument("paths", expr.Literal(value.NewString(anyManifest), s.at))
 	return s
 }
 

@@ -52,13 +52,13 @@ type Diagnostic struct {
 	Notes    []Note
 	// Recoverable marks an error that try() and can() may catch.
 	Recoverable bool
-	// cause is the summary without its values: the same for one mistake on many targets.
-	cause string
+	// Cause is the summary without its values: the same for one mistake on many targets.
+	Cause string
 }
 
 // Errorf makes an error. Keep format constant: diagnostics with one place and format are reported as one.
 func Errorf(at Pos, format string, args ...any) *Diagnostic {
-	return &Diagnostic{At: at, Summary: fmt.Sprintf(format, args...), cause: format}
+	return &Diagnostic{At: at, Summary: fmt.Sprintf(format, args...), Cause: format}
 }
 
 // Warnf makes a warning.
@@ -147,7 +147,7 @@ func From(err error) List {
 	if d, ok := errors.AsType[*Diagnostic](err); ok {
 		return List{d}
 	}
-	return List{{Summary: err.Error(), cause: err.Error()}}
+	return List{{Summary: err.Error(), Cause: err.Error()}}
 }
 
 // Amend returns err with change applied to a copy of each of its diagnostics.

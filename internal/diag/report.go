@@ -54,7 +54,7 @@ func (r *Report) Add(subject Subject, err error) {
 		r.groups = map[groupKey]map[caseKey]*Diagnostic{}
 	}
 	for _, d := range list {
-		key := groupKey{d.Severity, d.At, cmp.Or(d.cause, d.Summary)}
+		key := groupKey{d.Severity, d.At, cmp.Or(d.Cause, d.Summary)}
 		if r.groups[key] == nil {
 			r.groups[key] = map[caseKey]*Diagnostic{}
 		}

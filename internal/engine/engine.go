@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/factmill/factmill/internal/cache"
 	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
@@ -32,6 +33,8 @@ type Engine struct {
 	project   *project.Project
 	inventory *inventory.Inventory
 	library   render.Library
+	// projectDigest covers factmill.hcl and the files it includes.
+	projectDigest cache.Digest
 }
 
 // New returns the engine for the files in source. Call Load before anything else.
@@ -40,9 +43,11 @@ func New(source tree.Source) *Engine { return &Engine{tree: tree.New(source)} }
 // Load reads the project files and finds the targets.
 func (e *Engine) Load() (err error) {
 	files := e.tree.Reader()
-	if e.project, err = project.Load(files); err != nil {
+	var log tree.Log
+	if e.project, err = project.Load(files.Logged(&log)); err != nil {
 		return err
 	}
+	e.projectDigest = e.digestOf(log.Probes)
 	if e.inventory, err = inventory.New(&e.project.Inventory, expr.Env{Session: &expr.Session{Runtime: &expr.Runtime{}}, Files: files}); err != nil {
 		return err
 	}

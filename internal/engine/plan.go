@@ -24,6 +24,8 @@ type plan struct {
 	off      map[string]inventory.App
 	// incomplete says why there may be more apps than these.
 	incomplete error
+	// logged makes each variant log what its steps read.
+	logged bool
 
 	list      stage[value.Value]
 	rendering []*variant
@@ -41,7 +43,9 @@ type variant struct {
 
 	pkg       stage[*render.Package]
 	dependsOn stage[[]*variant]
+	prepared  stage[render.Job]
 	result    stage[*render.Result]
+	log       readLog
 }
 
 // stage is a result that is computed at most once.

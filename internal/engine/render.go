@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
+	"github.com/factmill/factmill/internal/cache"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/output"
 	"github.com/factmill/factmill/inventory"
@@ -25,49 +27,15 @@ type RenderOptions struct {
 	Waiting func()
 }
 
-// Summary is what a render did or, with Check, would do.
-type Summary struct {
-	Targets                    int
-	Changed, Unchanged, Failed int // variants
-	// Blocked counts the variants that cannot be written until a protected resource is pruned.
-	Blocked int
-	// FailedTargets counts those whose variants could not even be listed.
-	FailedTargets int
-	// Changes lists the files that differ. It is filled only with Check.
-	Changes []output.Change
-	// Rebuilt lists the variants whose steps had to run.
-	Rebuilt []Rebuild
-	// Discarded lists the files whose hand edits Overwrite threw away.
-	Discarded []string
-	// Obsolete is the output that is no longer rendered, and Pruned says whether it was removed.
-	Obsolete []output.Removal
-	Pruned   bool
-}
-
-// Rebuild says why the cache did not spare a variant.
-type Rebuild struct {
-	Target, App, Reason string
-}
-
-// Variants counts the selected variants, whatever became of them.
-func (s *Summary) Variants() int { return s.Changed + s.Unchanged + s.Failed + s.Blocked }
-
-// OutOfDate reports whether the output differs from a whole render.
-func (s *Summary) OutOfDate() bool { return len(s.Changes) > 0 || len(s.Obsolete) > 0 && !s.Pruned }
-
-func (s *Summary) add(other Summary) {
-	s.Changed, s.Unchanged, s.Failed = s.Changed+other.Changed, s.Unchanged+other.Unchanged, s.Failed+other.Failed
-	s.Blocked, s.FailedTargets = s.Blocked+other.Blocked, s.FailedTargets+other.FailedTargets
-	s.Discarded = append(s.Discarded, other.Discarded...)
-	s.Changes, s.Obsolete = append(s.Changes, other.Changes...), append(s.Obsolete, other.Obsolete...)
-}
-
 // renderRun is one call of Render.
 type renderRun struct {
 	*Engine
 	RenderOptions
 	survey survey
-	out    *output.Tree
+	// folder is the absolute path of the output folder.
+	folder string
+	output *output.Tree
+	cache  *cache.Cache // nil if it is off
 	census appCensus
 }
 
@@ -77,16 +45,20 @@ func (e *Engine) Render(ctx context.Context, options RenderOptions) (summary *Su
 	if r.survey, err = e.survey(ctx); err != nil {
 		return nil, err
 	}
-	r.out, err = output.Open(ctx, options.Dir, output.Options{Check: options.Check, Overwrite: options.Overwrite,
+	r.output, err = output.Open(ctx, options.Dir, output.Options{Check: options.Check, Overwrite: options.Overwrite,
 		Protect: e.project.Output.Protect, Live: r.survey.places, Label: options.Label, Waiting: options.Waiting})
 	if err != nil {
 		return nil, err
 	}
 	defer func() {
-		if closeErr := r.out.Close(); err == nil {
+		if closeErr := r.output.Close(); err == nil {
 			err = closeErr
 		}
 	}()
+	if r.cache = cache.Open(options.CacheDir); r.cache != nil {
+		defer r.cache.Close()
+		r.folder, _ = filepath.Abs(options.Dir) // only a key, so any value will do
+	}
 	return r.run(ctx)
 }
 
@@ -127,7 +99,7 @@ func (r *renderRun) run(ctx context.Context) (*Summary, error) {
 		return summary, err
 	}
 	if r.Prune && !r.Check && !r.failed() && len(summary.Obsolete) > 0 {
-		if err := r.out.Prune(summary.Obsolete); err != nil {
+		if err := r.output.Prune(summary.Obsolete); err != nil {
 			return summary, err
 		}
 		summary.Pruned, summary.Changed, summary.Blocked = true, summary.Changed+summary.Blocked, 0
@@ -137,7 +109,7 @@ func (r *renderRun) run(ctx context.Context) (*Summary, error) {
 
 // formerTargets lists the targets that have output but are no longer in the project.
 func (r *renderRun) formerTargets() ([]string, error) {
-	indexed, err := r.out.Targets()
+	indexed, err := r.output.Targets()
 	current := r.TargetNames()
 	return slices.DeleteFunc(indexed, func(name string) bool {
 		_, found := slices.BinarySearch(current, name)
@@ -146,7 +118,7 @@ func (r *renderRun) formerTargets() ([]string, error) {
 }
 
 func (r *renderRun) retire(name string, summary *Summary) error {
-	out, err := r.out.Target(name)
+	out, err := r.output.Target(name)
 	if err == nil {
 		summary.Obsolete = append(summary.Obsolete, out.Stale(r.outsideSelection)...)
 	}
@@ -159,85 +131,4 @@ func (r *renderRun) outsideSelection(app, _ string) bool {
 		r.census.add(app)
 	}
 	return !r.hasApp(app)
-}
-
-func (r *renderRun) renderTarget(ctx context.Context, target *inventory.Target, summary *Summary) error {
-	p, err := r.plan(target)
-	if err != nil {
-		return err
-	}
-	defer r.reportWarnings(p.facts)
-	if len(r.Apps) > 0 {
-		r.census.add(p.appNames()...)
-	}
-	out, err := r.out.Target(target.Name)
-	if err != nil {
-		return err
-	}
-	rendered := r.renderVariants(ctx, p, summary)
-	if ctx.Err() != nil {
-		return nil // the interruption is reported once, not for each target
-	}
-	outcomes, err := out.Write(rendered)
-	if err != nil {
-		summary.Failed += len(rendered)
-		return err
-	}
-	succeeded := make(map[string]bool, len(outcomes))
-	for i, outcome := range outcomes {
-		succeeded[rendered[i].App] = outcome.Err == nil
-		if r.Inspect != nil && outcome.Err == nil && len(outcome.Changes)+len(outcome.Held) > 0 {
-			r.Inspect(target.Name, rendered[i], outcome)
-		}
-		r.count(diag.Subject{Target: target.Name, App: rendered[i].App}, outcome, summary)
-	}
-	if p.incomplete == nil {
-		summary.Obsolete = append(summary.Obsolete, out.Stale(func(app, dir string) bool {
-			v := p.byName[app]
-			return r.outsideSelection(app, dir) || v != nil && (!succeeded[app] || v.dir == dir)
-		})...)
-	}
-	return p.incomplete
-}
-
-func (r *renderRun) renderVariants(ctx context.Context, p *plan, summary *Summary) []output.Variant {
-	var rendered []output.Variant
-	for _, v := range p.variants {
-		if !r.hasApp(v.Name) || ctx.Err() != nil {
-			continue
-		}
-		files, err := v.files()
-		if err == nil {
-			err = r.survey.check(v)
-		}
-		if err != nil {
-			r.Report.Add(v.subject(), err)
-			summary.Failed++
-			continue
-		}
-		rendered = append(rendered, output.Variant{App: v.Name, Dir: v.dir, Files: files})
-	}
-	return rendered
-}
-
-func (r *renderRun) count(subject diag.Subject, outcome output.Outcome, summary *Summary) {
-	summary.Obsolete = append(summary.Obsolete, outcome.Held...)
-	switch {
-	case outcome.Err != nil:
-		r.Report.Add(subject, outcome.Err)
-		summary.Failed++
-	case outcome.Blocked:
-		summary.Blocked++
-	case len(outcome.Changes) == 0:
-		summary.Unchanged++
-	default:
-		summary.Changed++
-		for _, change := range outcome.Changes {
-			if r.Check {
-				summary.Changes = append(summary.Changes, change)
-			} else if change.Edited {
-				summary.Discarded = append(summary.Discarded, change.Path)
-			}
-		}
-	}
 }

@@ -41,7 +41,9 @@ func (v *variant) render() (*render.Result, error) {
 }
 
 // job does all that comes before the steps.
-func (v *variant) job() (render.Job, error) {
+func (v *variant) job() (render.Job, error) { return v.prepared.get(v.prepare) }
+
+func (v *variant) prepare() (render.Job, error) {
 	app, err := v.describe()
 	if err == nil {
 		err = v.checkAcyclic()
@@ -54,9 +56,20 @@ func (v *variant) job() (render.Job, error) {
 		return render.Job{}, diag.Locate(err, v.block.At)
 	}
 	scope := v.Scope.With("app", app).With("inputs", inputs).
-		WithOperand("variants", expr.Deferred(v.plan.describeAll)).WithFunc("rendered", v.plan.rendered)
+		WithOperand("variants", expr.Deferred(v.plan.describeAll)).WithFunc("rendered", v.plan.rendered).
+		WithFunc(render.CRDsFunc, func([]value.Value) (value.Value, error) {
+			results, err := v.renderDependencies()
+			return render.CRDs(results), err
+		})
+	env := v.env.In(scope)
+	if v.plan.logged {
+		if each := scope.Value("each"); !each.IsNull() {
+			env.Scope = scope.With("each", each) // an apps block made it before the steps, so to them it is a read
+		}
+		env.Log, env.Files = &v.log.values, env.Files.Logged(&v.log.files)
+	}
 	return render.Job{Package: v.pkg.value, AppSteps: v.block.Steps, ProjectSteps: v.plan.engine.project.Steps,
-		Env: v.env.In(scope), Dependencies: v.renderDependencies}, nil
+		Env: env, Dependencies: v.renderDependencies}, nil
 }
 
 // inputs returns facts.apps.<app>, checked and completed by the package.

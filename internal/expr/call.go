@@ -92,10 +92,14 @@ func (c *call) function(env *Env) (Func, error) {
 
 func (env *Env) callScoped(name string, function Func, args []value.Value) (result value.Value, err error) {
 	env.Apart(func() { result, err = function(args) })
-	if err == nil {
-		env.noteCall(name, args, result)
+	if err != nil {
+		return result, err
 	}
-	return result, err
+	if env.Log != nil {
+		env.Log.Reads = append(env.Log.Reads, CallRead(name, args, result))
+	}
+	env.noteCall(name, args, result)
+	return result, nil
 }
 
 func (c *call) failed(err error) error {

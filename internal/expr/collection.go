@@ -86,7 +86,7 @@ func (env *Env) elements(n node, loop string) ([]element, error) {
 }
 
 func (env *Env) elementsOf(source Operand, at diag.Pos, loop string) ([]element, error) {
-	kind, err := source.Kind()
+	kind, err := env.kind(source)
 	if err != nil {
 		return nil, err
 	}
@@ -94,6 +94,7 @@ func (env *Env) elementsOf(source Operand, at diag.Pos, loop string) ([]element,
 		return nil, recoverable(diag.Errorf(at, "%s needs a list or a map, but this is %s", loop, kind)).
 			Hintf("give [] where there is nothing to loop over")
 	}
+	env.logAspect(KeysOnly, source)
 	steps, err := source.Steps()
 	if err != nil {
 		return nil, err
@@ -188,7 +189,7 @@ func (s *splat) eval(env *Env) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	kind, err := source.Kind()
+	kind, err := env.kind(source)
 	elements := []element{{item: source}}
 	switch {
 	case err != nil:

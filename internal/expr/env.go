@@ -31,6 +31,8 @@ type Env struct {
 	*Session
 	Scope *Scope
 	Files tree.Reader
+	// Log, if set, gets what is read from Scope.
+	Log *Log
 	// Strict makes an empty interpolation an error, as it must be in a path.
 	Strict bool
 	// templateDepth counts the templatefile() calls in progress.
@@ -85,10 +87,14 @@ func (env *Env) forced(p pointer) (value.Value, error) {
 
 func (env *Env) force(operand Operand) (value.Value, error) {
 	v, err := operand.Force()
-	if err == nil && env.Explaining {
+	if err != nil {
+		return v, err
+	}
+	env.logValue(operand, v)
+	if env.Explaining {
 		env.uses = append(env.uses, operand.provenance(v)...)
 	}
-	return v, err
+	return v, nil
 }
 
 func (env *Env) condition(n node) (bool, error) {

@@ -88,6 +88,9 @@ func decoder(function string, decode func(file string, data []byte) (value.Value
 		if err == nil {
 			env.Warn(result.warnings...)
 		}
+		if env.Log != nil && len(result.warnings) > 0 {
+			env.Log.Warned = true
+		}
 		return result.value, err
 	}
 }

@@ -43,7 +43,7 @@ func (c *can) eval(env *Env) (value.Value, error) {
 	operand, err := env.guarded().point(c.args[0])
 	if err == nil {
 		// A map is there whatever its values are, and evaluating them could be a needless cycle.
-		_, err = operand.Kind()
+		_, err = env.kind(operand)
 	}
 	if err != nil && !isRecoverable(err) {
 		return value.Value{}, err
@@ -59,7 +59,7 @@ func (l *lookup) eval(env *Env) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	if kind, err := source.Kind(); err != nil || kind != value.Map {
+	if kind, err := env.kind(source); err != nil || kind != value.Map {
 		return l.evalWhole(env, source)
 	}
 	key, err := env.key(l.args[1])
@@ -84,13 +84,14 @@ func (m *measure) eval(env *Env) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	kind, err := source.Kind()
+	kind, err := env.kind(source)
 	switch {
 	case err != nil:
 		return value.Value{}, err
 	case kind != value.Map && (kind != value.List || m.name == "keys"):
 		return m.evalWhole(env, source)
 	}
+	env.logAspect(KeysOnly, source)
 	result, err := m.of(source)
 	if err != nil {
 		return value.Value{}, err

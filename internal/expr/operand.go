@@ -175,6 +175,9 @@ func (env *Env) follow(o Operand, name string, path value.Path, at diag.Pos) (Op
 	if len(o.path) > 0 {
 		part.path = o.path.With(path...)
 	}
+	if err != nil {
+		env.logAbsent(part)
+	}
 	return part, err
 }
 

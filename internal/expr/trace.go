@@ -40,8 +40,7 @@ func (env *Env) trace(n node, v value.Value, mark int) value.Value {
 // noteCall counts a call among the things an explained value was made from.
 func (env *Env) noteCall(name string, args []value.Value, result value.Value) {
 	if env.Explaining {
-		written := value.NewList(args).String()
-		env.uses = append(env.uses, value.Use{Root: name + "(" + written[1:len(written)-1] + ")", Value: result, Args: args})
+		env.uses = append(env.uses, value.Use{Root: callText(name, args), Value: result, Args: args})
 	}
 }
 

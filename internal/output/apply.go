@@ -87,7 +87,11 @@ func (b *batch) stageFile(w write) error {
 		}
 		b.made[dir] = true
 	}
-	return b.tree.fs.create(path, w.data)
+	if err := b.tree.fs.create(path, w.data); err != nil {
+		return err
+	}
+	b.tree.fs.date(path, b.tree.opened)
+	return nil
 }
 
 // discardStaged gives the space back after a failure. Close reports what cannot be removed.

@@ -31,6 +31,15 @@ type sighting struct {
 
 // look never goes through a link.
 func (d *disk) look(path string) (sighting, error) {
+	if blocked, err := d.approach(path); err != nil || blocked.at != "" {
+		return blocked, err
+	}
+	found, data, err := d.fs.read(path)
+	return sighting{path, found, data}, err
+}
+
+// approach returns the outermost of a path's parents that is not a directory, or the zero sighting.
+func (d *disk) approach(path string) (sighting, error) {
 	for dir := range parents(path) {
 		found, known := d.dirs[dir]
 		if !known {
@@ -44,8 +53,7 @@ func (d *disk) look(path string) (sighting, error) {
 			return sighting{at: dir, kind: found}, nil
 		}
 	}
-	found, data, err := d.fs.read(path)
-	return sighting{path, found, data}, err
+	return sighting{}, nil
 }
 
 func (s sighting) isFile(path string) bool { return s.kind == regular && s.at == path }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 // kind is what a path names.
@@ -24,6 +25,10 @@ type fileSystem interface {
 	stat(path string) (kind, error)
 	// read returns data only for a regular file.
 	read(path string) (kind, []byte, error)
+	// stamp returns false for anything but a regular file.
+	stamp(path string) (stamp, bool)
+	// date sets the time of the last modification, if it can.
+	date(path string, modified time.Time)
 	list(dir string) ([]string, error)
 	// same reports whether two spellings name one existing file.
 	same(a, b string) bool
@@ -65,6 +70,18 @@ func (p portableFS) read(path string) (kind, []byte, error) {
 	}
 	data, err := os.ReadFile(p.full(path))
 	return regular, data, err
+}
+
+func (p portableFS) stamp(path string) (stamp, bool) {
+	info, err := os.Lstat(p.full(path))
+	if err != nil || !info.Mode().IsRegular() {
+		return stamp{}, false
+	}
+	return stamp{size: info.Size(), modified: info.ModTime().UnixNano()}, true
+}
+
+func (p portableFS) date(path string, modified time.Time) {
+	_ = os.Chtimes(p.full(path), modified, modified)
 }
 
 func (p portableFS) list(dir string) ([]string, error) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -79,6 +80,17 @@ func (u unixFS) lstat(path string, info *unix.Stat_t) (kind, error) {
 func (u unixFS) stat(path string) (kind, error) {
 	var info unix.Stat_t
 	return u.lstat(path, &info)
+}
+
+func (u unixFS) stamp(path string) (stamp, bool) {
+	var info unix.Stat_t
+	found, _ := u.lstat(path, &info)
+	return stamp{size: info.Size, modified: info.Mtim.Nano(), changed: info.Ctim.Nano(), inode: info.Ino}, found == regular
+}
+
+func (u unixFS) date(path string, modified time.Time) {
+	at := unix.NsecToTimespec(modified.UnixNano())
+	_ = unix.UtimesNanoAt(u.root, path, []unix.Timespec{at, at}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
 func (u unixFS) read(path string) (kind, []byte, error) {

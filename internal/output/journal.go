@@ -37,7 +37,7 @@ func (t *Target) load() error {
 	if parsed.damage != nil && !tree.options.Overwrite {
 		return parsed.damage
 	}
-	t.index, t.stored, t.generation = parsed.index, withLF(data), tree.generation
+	t.index, t.stored, t.generation, t.tidy = parsed.index, withLF(data), tree.generation, false
 	if err := t.preferWhatIsOnDisk(parsed.repeats); err != nil {
 		return err
 	}

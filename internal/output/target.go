@@ -15,6 +15,7 @@ type Target struct {
 	index      index
 	stored     []byte // the index file with LF line endings; nil if there is none
 	generation int
+	tidy       bool // stored has been seen to be the index, as it would be written
 }
 
 // Write brings the variants up to date and returns an outcome for each, in order. Variants that are not given keep

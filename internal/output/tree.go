@@ -29,6 +29,7 @@ type Tree struct {
 	indexed     []string          // the targets that had an index at the start
 	created     bool              // Open made the folder
 	interrupted bool              // the last run did not reach Close
+	opened      time.Time         // the modification time of every file that this run writes
 	strays      func() (map[string][]string, error)
 
 	makeStaging func() error
@@ -59,6 +60,8 @@ func open(ctx context.Context, dir string, o Options, try func(dir string, readO
 	if err := t.acquire(ctx, try); err != nil {
 		return nil, err
 	}
+	// Just off the clock, whose next tick an editor could otherwise share.
+	t.opened = time.Now().Add(-time.Microsecond)
 	if err := t.repair(); err != nil {
 		return nil, cmp.Or(err, t.fs.close())
 	}

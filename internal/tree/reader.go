@@ -17,6 +17,7 @@ type Reader struct {
 	tree *Tree
 	// home is set for a package, which may read only below it and below the project root.
 	home string
+	log  *Log
 }
 
 // Reader returns a reader of the whole tree.
@@ -44,7 +45,8 @@ func Join(dir, name string) (string, error) {
 
 // Read returns a file's bytes. The caller must not change them.
 func (r Reader) Read(file string) ([]byte, error) {
-	switch kind, err := r.Kind(file); {
+	r.Note(Probe{AskContent, file})
+	switch kind, err := r.kind(file); {
 	case err != nil:
 		return nil, err
 	case kind == Absent:
@@ -58,6 +60,11 @@ func (r Reader) Read(file string) ([]byte, error) {
 
 // Kind says what is at a path.
 func (r Reader) Kind(name string) (Kind, error) {
+	r.Note(Probe{AskKind, name})
+	return r.kind(name)
+}
+
+func (r Reader) kind(name string) (Kind, error) {
 	if err := r.permit(name); err != nil {
 		return Absent, err
 	}
@@ -67,6 +74,7 @@ func (r Reader) Kind(name string) (Kind, error) {
 
 // Glob lists files as Tree.Glob does.
 func (r Reader) Glob(pattern string) ([]string, error) {
+	r.Note(Probe{AskGlob, pattern})
 	if err := r.permit(pattern); err != nil {
 		return nil, err
 	}
@@ -76,6 +84,7 @@ func (r Reader) Glob(pattern string) ([]string, error) {
 
 // WithExtensions lists the files named stem plus one extension.
 func (r Reader) WithExtensions(stem string) ([]string, error) {
+	r.Note(Probe{AskExtensions, stem})
 	files, err := r.tree.withExtensions(stem)
 	return files, unreadable(stem, err)
 }

@@ -44,6 +44,7 @@ type Tree struct {
 	dirs     memo.Map[string, []Entry]
 	globs    memo.Map[string, []string]
 	resolved memo.Map[string, string]
+	answers  memo.Map[Probe, [16]byte]
 }
 
 // New returns a tree over source.

@@ -1,0 +1,58 @@
+package engine
+
+import "github.com/factmill/factmill/internal/output"
+
+// Summary is what a render did or, with Check, would do.
+type Summary struct {
+	Targets                    int
+	Changed, Unchanged, Failed int // variants
+	// Blocked counts the variants that cannot be written until a protected resource is pruned.
+	Blocked int
+	// FailedTargets counts those whose variants could not even be listed.
+	FailedTargets int
+	// Changes lists the files that differ. It is filled only with Check.
+	Changes []output.Change
+	// Rebuilt lists the variants whose steps had to run.
+	Rebuilt []Rebuild
+	// Discarded lists the files whose hand edits Overwrite threw away.
+	Discarded []string
+	// Obsolete is the output that is no longer rendered, and Pruned says whether it was removed.
+	Obsolete []output.Removal
+	Pruned   bool
+}
+
+// Rebuild says why the cache did not spare a variant.
+type Rebuild struct {
+	Target, App, Reason string
+}
+
+// Variants counts the selected variants, whatever became of them.
+func (s *Summary) Variants() int { return s.Changed + s.Unchanged + s.Failed + s.Blocked }
+
+// OutOfDate reports whether the output differs from a whole render.
+func (s *Summary) OutOfDate() bool { return len(s.Changes) > 0 || len(s.Obsolete) > 0 && !s.Pruned }
+
+func (s *Summary) add(other Summary) {
+	s.Changed, s.Unchanged, s.Failed = s.Changed+other.Changed, s.Unchanged+other.Unchanged, s.Failed+other.Failed
+	s.Blocked, s.FailedTargets = s.Blocked+other.Blocked, s.FailedTargets+other.FailedTargets
+	s.Discarded, s.Rebuilt = append(s.Discarded, other.Discarded...), append(s.Rebuilt, other.Rebuilt...)
+	s.Changes, s.Obsolete = append(s.Changes, other.Changes...), append(s.Obsolete, other.Obsolete...)
+}
+
+func (s *Summary) count(outcome output.Outcome, check bool) {
+	switch {
+	case outcome.Blocked:
+		s.Blocked++
+	case len(outcome.Changes) == 0:
+		s.Unchanged++
+	default:
+		s.Changed++
+		for _, change := range outcome.Changes {
+			if check {
+				s.Changes = append(s.Changes, change)
+			} else if change.Edited {
+				s.Discarded = append(s.Discarded, change.Path)
+			}
+		}
+	}
+}

@@ -1,0 +1,66 @@
+package tree
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+)
+
+// Question is what a probe asks about its path.
+type Question byte
+
+// The questions. They are letters because the cache stores them.
+const (
+	AskKind       Question = 'k'
+	AskContent    Question = 'c'
+	AskGlob       Question = 'g'
+	AskExtensions Question = 'e'
+)
+
+// Probe is one look at the tree. Work that made the same probes, with the same answers, saw the same files.
+type Probe struct {
+	Question Question
+	Path     string
+}
+
+// Log lists the probes of one goroutine, with repeats.
+type Log struct {
+	Probes []Probe
+}
+
+// Logged returns a reader that adds its probes to log, and to no other.
+func (r Reader) Logged(log *Log) Reader {
+	r.log = log
+	return r
+}
+
+// Note logs probes whose results come from a shared copy.
+func (r Reader) Note(probes ...Probe) {
+	if r.log != nil {
+		r.log.Probes = append(r.log.Probes, probes...)
+	}
+}
+
+// Answer returns a digest of what a probe finds. It covers where links lead, since that decides what a package may read.
+func (t *Tree) Answer(probe Probe) [16]byte {
+	answer, _ := t.answers.Get(probe, func() ([16]byte, error) {
+		hash := sha256.New()
+		actual, linkErr := t.resolve(probe.Path)
+		kind, err := t.Kind(probe.Path)
+		var data []byte
+		var files []string
+		switch {
+		case err != nil:
+		case probe.Question == AskContent && kind == File:
+			data, err = t.Read(probe.Path)
+		case probe.Question == AskGlob:
+			files, err = t.Glob(probe.Path)
+		case probe.Question == AskExtensions:
+			files, err = t.withExtensions(probe.Path)
+		}
+		fmt.Fprintf(hash, "%q %d %t %t %q ", actual, kind, linkErr == nil, err == nil, strings.Join(files, "\x00"))
+		hash.Write(data)
+		return [16]byte(hash.Sum(nil)), nil
+	})
+	return answer
+}
