@@ -51,10 +51,10 @@ func (f depfileFlags) write(read *watch.Recorder, report *diag.Report) error {
 		report.Add(diag.Subject{}, diag.Warnf(diag.Pos{}, "make cannot name %q, so an edit to it will not start a run", input).
 			Hintf(`rename it, without any of = ; %% * ? | \`))
 	}
-	err := depfile.Write(f.file, depfile.Format(f.ruleTarget(), inputs))
+	err := depfile.Write(f.file, f.ruleTarget(), inputs)
 	// An edit made during the run is older than the stamp. A prerequisite that never exists has it built once more.
 	if err == nil && read.Changed() {
-		err = depfile.Write(f.file, depfile.Format(f.ruleTarget(), append(inputs, f.ruleTarget()+".again")))
+		err = depfile.Write(f.file, f.ruleTarget(), append(inputs, f.ruleTarget()+".again"))
 	}
 	return f.explain(err)
 }

@@ -2,10 +2,12 @@
 package depfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -18,9 +20,8 @@ func CanName(path string) bool {
 		!strings.ContainsAny(path[len(path)-1:], "):& ") && !strings.ContainsFunc(path, unicode.IsControl)
 }
 
-// Format returns the rule by which target depends on inputs, all of which must satisfy CanName.
-// Each input also gets an empty rule, so that make takes its deletion as a change and not as an error.
-func Format(target string, inputs []string) []byte {
+// format also gives each input an empty rule, so that make takes its deletion as a change and not as an error.
+func format(target string, inputs []string) []byte {
 	escaper := strings.NewReplacer(" ", `\ `, "#", `\#`, ":", `\:`, "$", "$$")
 	rule := fmt.Appendf(nil, "%s:", escaper.Replace(filepath.ToSlash(target)))
 	var empty []byte
@@ -31,8 +32,23 @@ func Format(target string, inputs []string) []byte {
 	return append(append(rule, "\n\n"...), empty...)
 }
 
-// Write replaces the file in one step, and leaves it no older than the directory that holds it.
-func Write(file string, data []byte) error {
+// Write saves the rule by which target depends on inputs, all of which must satisfy CanName.
+func Write(file, target string, inputs []string) error {
+	rule := format(target, inputs)
+	// make starts over whenever an included file changes, and no stamp can catch up with an input from the future.
+	if old, err := os.ReadFile(file); err == nil && bytes.Equal(old, rule) && slices.ContainsFunc(inputs, isFromTheFuture) {
+		return nil
+	}
+	return replace(file, rule)
+}
+
+func isFromTheFuture(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.ModTime().After(time.Now())
+}
+
+// replace changes the file in one step, and leaves it no older than the directory that holds it.
+func replace(file string, data []byte) error {
 	dir := filepath.Dir(file)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err

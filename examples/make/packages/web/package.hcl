@@ -1,0 +1,5 @@
+step "files" { paths = ["deployment.yaml"] }
+step "set" {
+  select = { kind = "Deployment" }
+  fields = { "spec.replicas" = inputs.replicas }
+}
