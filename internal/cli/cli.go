@@ -8,7 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -25,14 +25,14 @@ const (
 	statusOK        = 0
 )
 
-// gcPercent trades a little memory for speed: nearly all that a render allocates is soon garbage.
-const gcPercent = 400
+// gcHeadroom is garbage that may build up before the collector runs. A fixed amount, unlike a higher GOGC, does not
+// multiply the memory of a large fleet.
+const gcHeadroom = 48 << 20
 
 // Main runs the command line of this process and returns its exit status.
 func Main() int {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	// The collector counts it as live, but it is never touched, so it takes no memory itself.
+	defer runtime.KeepAlive(make([]byte, gcHeadroom))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// After the first Ctrl-C the default comes back, so that a second one ends the process at once.
@@ -99,7 +99,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the output is out of date.`,
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory") // fails only for a flag that does not exist
-	root.AddCommand(a.initCommand(), a.renderCommand(), a.factsCommand(), a.explainCommand(), a.versionCommand())
+	root.AddCommand(a.initCommand(), a.renderCommand(), a.diffCommand(), a.affectedCommand(), a.factsCommand(), a.explainCommand(), a.versionCommand())
 	return root
 }
 

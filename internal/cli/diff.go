@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/factmill/factmill/internal/cache"
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/diff"
+	"github.com/factmill/factmill/internal/engine"
+	"github.com/factmill/factmill/internal/gittree"
+	"github.com/factmill/factmill/internal/project"
+	"github.com/factmill/factmill/internal/style"
+)
+
+const (
+	markdownFormat = "markdown"
+	patchFormat    = "patch"
+)
+
+// compareFlags say what diff and affected compare.
+type compareFlags struct {
+	*selectionFlags
+	since, out        string
+	noCache, exitCode bool
+}
+
+func (a *app) addCompareFlags(cmd *cobra.Command) *compareFlags {
+	f, flags := &compareFlags{selectionFlags: a.addSelectionFlags(cmd)}, cmd.Flags()
+	flags.StringVar(&f.since, "since", "", "compare with what the commit `GITREF` renders, not with the output on disk")
+	flags.StringVar(&f.out, "out", "", "compare with `DIR` instead of the project's output folder")
+	flags.BoolVar(&f.noCache, "no-cache", false, "render everything, and neither read nor write the cache")
+	flags.BoolVar(&f.exitCode, "exit-code", false, "exit with 3 if anything differs")
+	complete(cmd, "since", cobra.NoFileCompletions)
+	return f
+}
+
+func (a *app) diffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff",
+		Short: "Show what a render would change, or what differs from a git commit",
+		Long: `Compare by resource and field, and show each change once, with the targets that have it. Neither the output
+nor the work tree is touched. The values in a Secret are hidden, except in a patch.`,
+		Example: `  factmill diff
+  factmill diff --since origin/main -o markdown
+  factmill diff -l env=prod -o patch`,
+		Args:              takesArgs(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	f, format := a.addCompareFlags(cmd), addFormatFlag(cmd, "text", markdownFormat, jsonFormat, patchFormat)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.diff(cmd, f, format.name) }
+	return cmd
+}
+
+func (a *app) diff(cmd *cobra.Command, f *compareFlags, format string) error {
+	detail := diff.Fields
+	if format == patchFormat {
+		detail = diff.Patch
+	}
+	report, root, err := a.compare(cmd, f, detail)
+	if report == nil {
+		return err
+	}
+	switch format {
+	case jsonFormat:
+		err = printJSON(a.stdout, report)
+	case markdownFormat:
+		_, err = io.WriteString(a.stdout, report.Markdown())
+	case patchFormat:
+		_, err = io.WriteString(a.stdout, report.Patch(gittree.Prefix(root)))
+	default:
+		if _, err = io.WriteString(a.stdout, report.Text(a.stdout.palette)); len(report.Groups) > 0 {
+			fmt.Fprintln(a.stderr)
+		}
+	}
+	fmt.Fprintln(a.stderr, style.Inert(report.Summary()))
+	return err
+}
+
+// compare prints the problems it meets. It may give no report and no error, if they have been printed.
+func (a *app) compare(cmd *cobra.Command, f *compareFlags, detail diff.Detail) (report *diff.Report, root string, err error) {
+	if err := cmp.Or(refuseBlank(cmd, "since", f.since), refuseBlank(cmd, "out", f.out)); err != nil {
+		return nil, "", err
+	}
+	if f.since != "" && f.out != "" {
+		return nil, "", usagef("--since and --out both say what to compare with; give one of them")
+	}
+	selection, root, err := a.openSelection(cmd, f.selectionFlags)
+	if err != nil {
+		return nil, "", err
+	}
+	if f.since != "" {
+		report, err = a.compareSince(cmd.Context(), root, f.since, selection, detail)
+	} else {
+		report, err = a.compareDisk(cmd.Context(), root, f, selection, detail)
+	}
+	if report != nil {
+		a.printProblems(nil)
+		a.outOfDate = f.exitCode && len(report.Variants) > 0
+	}
+	return report, root, err
+}
+
+func (a *app) compareDisk(ctx context.Context, root string, f *compareFlags, s engine.Selection, detail diff.Detail) (report *diff.Report, err error) {
+	options := engine.RenderOptions{Selection: s, Label: a.engine.OutputPath()}
+	options.Dir = filepath.Join(root, filepath.FromSlash(options.Label))
+	if f.out != "" {
+		options.Dir = a.resolve(f.out)
+		options.Label = pathFromRoot(root, options.Dir)
+	}
+	if !f.noCache {
+		options.CacheDir = cache.Dir()
+	}
+	options.Waiting = func() { fmt.Fprintf(a.stderr, "Waiting for a render of %s to finish\n", options.Label) }
+	err = a.withProgress(func() (err error) {
+		report, err = a.engine.Diff(ctx, options, detail)
+		return err
+	})
+	return report, err
+}
+
+// pathFromRoot spells dir as a patch has to, where that can be done.
+func pathFromRoot(root, dir string) string {
+	from, rootErr := filepath.Abs(root)
+	to, dirErr := filepath.Abs(dir)
+	if relative, err := filepath.Rel(from, to); cmp.Or(rootErr, dirErr, err) == nil {
+		dir = relative
+	}
+	return filepath.ToSlash(dir)
+}
+
+func (a *app) compareSince(ctx context.Context, root, revision string, s engine.Selection, detail diff.Detail) (report *diff.Report, err error) {
+	commit, err := gittree.Open(root, revision)
+	if err != nil {
+		return nil, err
+	}
+	defer commit.Close()
+	var earlier *engine.Engine
+	if _, err := commit.ReadFile(project.File); errors.Is(err, fs.ErrNotExist) {
+		fmt.Fprintf(a.stderr, "There was no %s here at %s, so everything is new.\n", project.File, style.Inert(revision))
+	} else {
+		earlier = engine.New(commit)
+		earlier.Jobs = a.engine.Jobs
+		defer a.printEarlierErrors(earlier, fmt.Sprintf("at %s (%.7s)", revision, commit.Hash))
+		if earlier.Report.Add(diag.Subject{}, earlier.Load()); earlier.Report.Count(diag.Error) > 0 {
+			return nil, nil
+		}
+	}
+	err = a.withProgress(func() (err error) {
+		report, err = a.engine.DiffSince(ctx, earlier, s, detail)
+		return err
+	})
+	if report != nil {
+		report.Since = revision
+	}
+	return report, err
+}
+
+// printEarlierErrors shows a commit's errors with its own source lines. Its warnings are past mending.
+func (a *app) printEarlierErrors(earlier *engine.Engine, when string) {
+	groups := slices.DeleteFunc(earlier.Report.Take(), func(g diag.Group) bool { return g[0].Severity != diag.Error })
+	for _, group := range groups {
+		for i, c := range group {
+			dated := *c.Diagnostic
+			dated.Summary = when + ": " + dated.Summary
+			group[i].Diagnostic = &dated
+		}
+		a.failed = true
+	}
+	diag.Printer{Out: a.stderr, Palette: a.stderr.palette, Line: earlier.SourceLine}.Print(groups)
+}
