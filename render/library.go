@@ -141,3 +141,20 @@ func (l *Library) manifestsIn(files tree.Reader, file string) ([]*krm.Document, 
 	}
 	return l.manifests.Get(file, func() ([]*krm.Document, error) { return krm.Parse(file, data) })
 }
+
+// Preload parses a package and the manifests that it names outright, so that other goroutines find that done.
+// Mistakes are left for the variants that meet them to report.
+func (l *Library) Preload(files tree.Reader, dir string) {
+	p, err := l.Package(files, dir)
+	if err != nil {
+		return
+	}
+	env := &expr.Env{Session: &expr.Session{}, Files: files.Confined(dir)}
+	for _, step := range p.steps {
+		if step.kind == "files" && step.when == nil && step.forEach == nil && len(step.args) == 1 {
+			if _, constant := step.args[0].expr.Constant(); constant {
+				_ = (&pipeline{library: l}).run(step, ofPackage, env)
+			}
+		}
+	}
+}

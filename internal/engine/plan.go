@@ -133,23 +133,28 @@ func (v *variant) place() (string, error) {
 
 func (v *variant) loadPackage() (*render.Package, error) {
 	return v.pkg.get(func() (*render.Package, error) {
-		if v.unplaced != nil {
-			return nil, v.unplaced
-		}
-		at := v.block.Package.Pos()
-		address, err := v.block.Package.Text(v.env.ForPaths(), "package")
+		dir, err := v.packageDir()
 		if err != nil {
 			return nil, err
 		}
-		if strings.Contains(address, "://") || strings.Contains(address, "::") {
-			return nil, diag.Errorf(at, "this version of factmill cannot fetch the package %s", address).
-				Hintf("copy it into the project and name its directory")
-		}
-		dir, err := tree.Join(path.Dir(at.File), address)
-		if err != nil {
-			return nil, diag.Locate(err, at)
-		}
 		pkg, err := v.plan.engine.library.Package(v.env.Files, dir)
-		return pkg, diag.Locate(err, at)
+		return pkg, diag.Locate(err, v.block.Package.Pos())
 	})
+}
+
+func (v *variant) packageDir() (string, error) {
+	if v.unplaced != nil {
+		return "", v.unplaced
+	}
+	at := v.block.Package.Pos()
+	address, err := v.block.Package.Text(v.env.ForPaths(), "package")
+	if err != nil {
+		return "", err
+	}
+	if strings.Contains(address, "://") || strings.Contains(address, "::") {
+		return "", diag.Errorf(at, "this version of factmill cannot fetch the package %s", address).
+			Hintf("copy it into the project and name its directory")
+	}
+	dir, err := tree.Join(path.Dir(at.File), address)
+	return dir, diag.Locate(err, at)
 }

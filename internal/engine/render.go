@@ -37,6 +37,7 @@ type renderRun struct {
 	output *output.Tree
 	cache  *cache.Cache // nil if it is off
 	census appCensus
+	alone  bool // only one target is selected
 }
 
 // Render brings the selected variants' output up to date. A variant that fails keeps its old output.
@@ -72,6 +73,7 @@ func (r *renderRun) run(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 	r.Report.Add(diag.Subject{}, r.inventory.UnusedFiles())
+	r.alone = len(targets) == 1
 	perTarget := make([]Summary, len(targets))
 	err = r.eachTarget(ctx, targets, func(i int, target *inventory.Target) error {
 		err := r.renderTarget(ctx, target, &perTarget[i])

@@ -54,6 +54,9 @@ func (t *targetRun) evaluate(ctx context.Context) error {
 	if len(t.Apps) > 0 {
 		t.census.add(p.appNames()...)
 	}
+	if t.alone && t.known == nil {
+		t.preload(ctx, p)
+	}
 	rendered := t.renderVariants(ctx, p)
 	if ctx.Err() != nil {
 		return nil // the interruption is reported once, not for each target
@@ -77,6 +80,25 @@ func (t *targetRun) evaluate(ctx context.Context) error {
 		})...)
 	}
 	return p.incomplete
+}
+
+// preload parses the selected variants' packages in parallel. That is most of the work for a single target.
+func (t *targetRun) preload(ctx context.Context, p *plan) {
+	var dirs []string
+	for _, v := range p.variants {
+		if !t.hasApp(v.Name) {
+			continue
+		}
+		if dir, err := v.packageDir(); err == nil {
+			dirs = append(dirs, dir)
+		}
+	}
+	_ = t.parallel(ctx, len(dirs), func(i int) { // an interruption is noticed by the caller
+		_ = guarded(func() error {
+			t.library.Preload(t.tree.Reader(), dirs[i])
+			return nil
+		})
+	})
 }
 
 // renderVariants returns the selected variants that had to be rendered, and could be.
