@@ -96,15 +96,16 @@ func (g Group) lines(p style.Palette) []string {
 	}
 	for i, c := range g.Cases {
 		where := p.Dim("on " + oneLine(c.Scope.String()))
+		indent := "    "
 		switch {
 		case i == shownCases && len(g.Cases) > shownCases+1:
-			return append(lines, "    "+p.Dim(fmt.Sprintf("and %d more", len(g.Cases)-shownCases)))
+			return append(lines, indent+p.Dim(fmt.Sprintf("and %d more", len(g.Cases)-shownCases)))
 		case c.Lines == "":
-			lines = append(lines, "    "+c.values(p)+" "+where)
+			lines = append(lines, indent+c.values(p)+" "+where)
 		case len(g.Cases) > 1:
-			lines = append(lines, "    "+where)
+			lines, indent = append(lines, indent+where), indent+"  "
 		}
-		lines = append(lines, c.excerpt(p)...)
+		lines = append(lines, c.excerpt(p, indent)...)
 	}
 	return lines
 }
@@ -146,11 +147,11 @@ func (d Delta) values(p style.Palette) string {
 	return was + " -> " + is
 }
 
-func (d Delta) excerpt(p style.Palette) (lines []string) {
+func (d Delta) excerpt(p style.Palette, indent string) (lines []string) {
 	total := strings.Count(d.Lines, "\n")
 	for line := range strings.Lines(d.Lines) {
 		if len(lines) == shownLines {
-			return append(lines, "      "+p.Dim("and "+diag.Count(total-shownLines, "more line")))
+			return append(lines, indent+p.Dim("and "+diag.Count(total-shownLines, "more line")))
 		}
 		paint := p.Dim
 		switch line[0] {
@@ -159,7 +160,7 @@ func (d Delta) excerpt(p style.Palette) (lines []string) {
 		case '+':
 			paint = p.Green
 		}
-		lines = append(lines, "      "+paint(window([]rune(line[:1]+" "+strings.TrimSuffix(line[1:], "\n")), 0, lineWidth)))
+		lines = append(lines, indent+paint(window([]rune(line[:1]+" "+strings.TrimSuffix(line[1:], "\n")), 0, lineWidth)))
 	}
 	return lines
 }
