@@ -100,7 +100,7 @@ func TestScopes(t *testing.T) {
 				c.Add(diff.Pair{Target: fmt.Sprintf("t%02d", i), App: "app", Old: pod("a: x"), New: pod(fmt.Sprint("a: ", i))})
 			}
 		}
-		if groups := c.Report(fleet).Groups; len(groups) != 1 || groups[0].Scope.String() != want {
+		if groups := c.Report(fleet).Groups; len(groups) != 1 || groups[0].String() != want {
 			t.Errorf("got %v, want one group on %s", groups, want)
 		}
 	}

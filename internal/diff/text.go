@@ -86,7 +86,7 @@ func (g Group) lines(p style.Palette) []string {
 	if inline {
 		words = append(words, g.Cases[0].values(p))
 	}
-	headline := strings.Join(words, " ") + " " + p.Dim("on "+oneLine(g.Scope.String()))
+	headline := strings.Join(words, " ") + " " + p.Dim("on "+oneLine(g.String()))
 	if len(g.Cases) > 1 {
 		headline += p.Dim(fmt.Sprintf(", in %d ways", len(g.Cases)))
 	}
@@ -95,7 +95,7 @@ func (g Group) lines(p style.Palette) []string {
 		return lines
 	}
 	for i, c := range g.Cases {
-		where := p.Dim("on " + oneLine(c.Scope.String()))
+		where := p.Dim("on " + oneLine(c.String()))
 		indent := "    "
 		switch {
 		case i == shownCases && len(g.Cases) > shownCases+1:
