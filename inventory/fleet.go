@@ -33,14 +33,15 @@ type fleetCall struct {
 func (c fleetCall) String() string { return fmt.Sprintf("fleet(%q, %q)", c.selector, c.path) }
 
 type fleetResult struct {
-	value value.Value
-	err   error
+	value    value.Value
+	warnings diag.List
+	err      error
 }
 
 // FleetScope returns a scope that has only fleet(), which is the same for every target.
 func (inv *Inventory) FleetScope() *expr.Scope {
 	var empty *expr.Scope
-	return empty.WithFunc("fleet", (&Facts{inv: inv}).shareFleet)
+	return empty.WithFunc("fleet", (&Facts{inv: inv, Env: inv.newEnv()}).shareFleet)
 }
 
 func (f *Facts) fleet(args []value.Value) (value.Value, error) {
@@ -67,15 +68,19 @@ func (f *Facts) shareFleet(args []value.Value) (value.Value, error) {
 	}
 	// The wording of an error depends on the calls around it, so errors are shared between outermost calls only.
 	if known, ok := shared.results[call]; ok && (known.err == nil || outermost) {
+		f.Env.Warn(known.warnings...)
 		return known.value, known.err
 	}
 	if err := shared.failed[call]; err != nil {
 		return value.Value{}, err
 	}
-	v, err := f.inv.gather(call, append(slices.Clip(f.fleetCalls), call))
+	var warnings diag.List
+	v, err := f.inv.gather(call, append(slices.Clip(f.fleetCalls), call), &warnings)
+	warnings = warnings.Distinct()
+	f.Env.Warn(warnings...)
 	err = expr.Fatal(err)
 	if err == nil || outermost {
-		shared.results[call] = fleetResult{v, err}
+		shared.results[call] = fleetResult{v, warnings, err}
 	} else {
 		shared.failed[call] = err
 	}
@@ -119,7 +124,7 @@ func parseFleetCall(args []value.Value) (fleetCall, error) {
 	return call, nil
 }
 
-func (inv *Inventory) gather(call fleetCall, calls []fleetCall) (value.Value, error) {
+func (inv *Inventory) gather(call fleetCall, calls []fleetCall, warnings *diag.List) (value.Value, error) {
 	wanted, err := selector.Parse(call.selector)
 	if err != nil {
 		return value.Value{}, diag.Errorf(diag.Pos{}, "in fleet(): %v", err).Hintf(`write a selector like "env=prod,tier in (a,b)"`)
@@ -133,7 +138,7 @@ func (inv *Inventory) gather(call fleetCall, calls []fleetCall) (value.Value, er
 		if !wanted.Matches(target.Label) {
 			continue
 		}
-		v, err := inv.factFor(target, path, calls)
+		v, err := inv.factFor(target, path, calls, warnings)
 		if err != nil {
 			return value.Value{}, diag.Amend(err, func(d *diag.Diagnostic) {
 				*d = *d.Notef(diag.Pos{}, "in target %s, which %s reads", target.Name, call)
@@ -149,11 +154,13 @@ func (inv *Inventory) gather(call fleetCall, calls []fleetCall) (value.Value, er
 	return result, nil
 }
 
-func (inv *Inventory) factFor(target *Target, path value.Path, calls []fleetCall) (value.Value, error) {
+func (inv *Inventory) factFor(target *Target, path value.Path, calls []fleetCall, warnings *diag.List) (value.Value, error) {
 	facts, err := inv.Facts(target)
 	if err != nil {
 		return value.Value{}, err
 	}
 	facts.fleetCalls = calls
-	return facts.Lookup(path, diag.Pos{})
+	v, err := facts.Lookup(path, diag.Pos{})
+	*warnings = append(*warnings, facts.Env.Warnings...)
+	return v, err
 }

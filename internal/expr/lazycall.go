@@ -91,7 +91,11 @@ func (m *measure) eval(env *Env) (value.Value, error) {
 	case kind != value.Map && (kind != value.List || m.name == "keys"):
 		return m.evalWhole(env, source)
 	}
-	env.logAspect(KeysOnly, source)
+	if m.name == "length" {
+		env.logAspect(SizeOnly, source)
+	} else {
+		env.logAspect(KeysOnly, source)
+	}
 	result, err := m.of(source)
 	if err != nil {
 		return value.Value{}, err

@@ -16,6 +16,7 @@ const (
 	WholeValue Aspect = 'V'
 	TypeOnly   Aspect = 'T' // also whether it is there
 	KeysOnly   Aspect = 'K' // the keys of a map, or the length of a list
+	SizeOnly   Aspect = 'S'
 	CallResult Aspect = 'C'
 )
 
@@ -80,6 +81,10 @@ func (o Operand) digest(aspect Aspect) (value.Digest, error) {
 	kind, err := o.Kind()
 	if err != nil || aspect == TypeOnly {
 		return value.Digest{1, byte(kind)}, err
+	}
+	if aspect == SizeOnly {
+		size, err := o.size()
+		return value.NewInt(int64(size)<<8 | int64(kind)).Digest(), err
 	}
 	steps, err := o.Steps()
 	keys := make([]string, len(steps), len(steps)+1)
