@@ -1,0 +1,13 @@
+// Package builtin lists the sources that are part of the factmill binary.
+package builtin
+
+import (
+	"github.com/factmill/factmill/datasources/ipam"
+	"github.com/factmill/factmill/datasources/manual"
+	"github.com/factmill/factmill/plugins"
+)
+
+// Sources returns the built-in sources in name order.
+func Sources() []plugins.Source {
+	return []plugins.Source{ipam.Source(), manual.Source()}
+}
