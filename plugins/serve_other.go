@@ -1,0 +1,7 @@
+//go:build !unix
+
+package plugins
+
+import "os"
+
+func exitWithChildren() { os.Exit(1) }
