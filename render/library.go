@@ -103,7 +103,9 @@ func (p *Package) parse(name string, data []byte) error {
 		p.RequiresAt = expr.Pos(syntax.Range())
 	}
 	for _, block := range blocks {
-		p.steps = append(p.steps, ParseStep(block))
+		step := ParseStep(block)
+		file.Problems.Add(step.checkInPackage())
+		p.steps = append(p.steps, step)
 	}
 	return file.Problems.Err()
 }

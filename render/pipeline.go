@@ -19,6 +19,8 @@ type Job struct {
 	Env *expr.Env
 	// Dependencies renders the apps that this one depends on.
 	Dependencies func() ([]*Result, error)
+	// Plugins runs the plugin steps.
+	Plugins PluginRunner
 }
 
 // owner says whose step one is.

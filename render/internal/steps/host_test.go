@@ -13,14 +13,16 @@ import (
 	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/plugins"
 	"github.com/factmill/factmill/render/internal/krm"
 )
 
 // fakeHost serves a step from memory.
 type fakeHost struct {
-	files map[string]string
-	crds  []*krm.Resource
-	eval  func(argument string, resource *krm.Resource) (value.Value, error)
+	files    map[string]string
+	crds     []*krm.Resource
+	eval     func(argument string, resource *krm.Resource) (value.Value, error)
+	function func(resources [][]byte) (plugins.FunctionOutput, error)
 	// made, unless it is nil, records what Node converted.
 	made map[*yaml.Node]value.Value
 }
@@ -53,6 +55,10 @@ func (h *fakeHost) Node(v value.Value) *yaml.Node {
 }
 
 func (h *fakeHost) DependencyCRDs() ([]*krm.Resource, error) { return h.crds, nil }
+
+func (h *fakeHost) RunFunction(_ Function, _ value.Value, resources [][]byte) (plugins.FunctionOutput, error) {
+	return h.function(resources)
+}
 
 // newCall returns a call on the resources in manifests, with arguments written in YAML and a *fakeHost.
 // The arguments select and optional take effect as they do in a step block.

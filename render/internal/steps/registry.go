@@ -22,6 +22,7 @@ func kinds() []kind {
 		{"set", func() Step { return new(setStep) }},
 		{"remove", func() Step { return new(removeStep) }},
 		{"patch", func() Step { return new(patchStep) }},
+		{"plugin", func() Step { return new(pluginStep) }},
 		{"assert", func() Step { return new(assertStep) }},
 	}
 }

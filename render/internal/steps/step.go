@@ -6,6 +6,7 @@ import (
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/plugins"
 	"github.com/factmill/factmill/render/internal/krm"
 )
 
@@ -56,4 +57,6 @@ type Host interface {
 	Node(v value.Value) *yaml.Node
 	// DependencyCRDs returns the CustomResourceDefinitions of the apps this one depends on. It renders those apps.
 	DependencyCRDs() ([]*krm.Resource, error)
+	// RunFunction runs a function plugin on resources, given as YAML.
+	RunFunction(function Function, config value.Value, resources [][]byte) (plugins.FunctionOutput, error)
 }
