@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
@@ -14,6 +15,7 @@ import (
 
 const (
 	format      = 1
+	usualDepth  = 32
 	restoreHint = "restore the file from version control, or delete it and run `factmill fetch`"
 )
 
@@ -29,6 +31,8 @@ type record struct {
 
 // fields makes a document, leaving out what is empty.
 type fields struct{ value.Builder }
+
+func newFields() fields { return fields{value.NewBuilder(8)} }
 
 func (f *fields) text(name, text string) {
 	if text != "" {
@@ -54,7 +58,7 @@ func (f *fields) finish(source, pending string, answer value.Value, answered boo
 }
 
 func (d *Data) document() value.Value {
-	var f fields
+	f := newFields()
 	f.text("target", d.ID.Target)
 	f.text("app", d.ID.App)
 	f.text("name", d.ID.Name)
@@ -64,7 +68,7 @@ func (d *Data) document() value.Value {
 }
 
 func (c *Claim) document() value.Value {
-	var f fields
+	f := newFields()
 	f.text("key", c.Key)
 	f.text("plugin", c.Plugin)
 	f.optional("request", c.Request)
@@ -81,15 +85,12 @@ func (c *Claim) document() value.Value {
 	return f.finish(c.Source, c.Pending, c.Value, c.Answered())
 }
 
-// encode returns a document's text, and the record that Load will make of that text.
+// encode returns a document's text, and the record that Load will make of that text, though perhaps without origins.
 func encode(file string, document value.Value) ([]byte, *record, error) {
 	text, err := codec.EncodeJSON(document)
 	var r *record
 	if err == nil {
-		r, err = decode(file, text)
-	}
-	if err == nil && !value.Equal(r.document, document) {
-		err = diag.Errorf(diag.Pos{}, "it has text that is not UTF-8")
+		r, err = readBack(file, document, text)
 	}
 	if err != nil {
 		return nil, nil, diag.Errorf(diag.Pos{}, "cannot record %s: %s", file, strings.TrimPrefix(diag.From(err)[0].Summary, "the lock is damaged: ")).
@@ -98,11 +99,54 @@ func encode(file string, document value.Value) ([]byte, *record, error) {
 	return text, r, nil
 }
 
+// readBack parses text only if document may not survive that.
+func readBack(file string, document value.Value, text []byte) (*record, error) {
+	if bare, ok := withoutOrigins(document, 0); ok {
+		return newRecord(file, bare)
+	}
+	r, err := decode(file, text)
+	if err == nil && !value.Equal(r.document, document) {
+		return nil, diag.Errorf(diag.Pos{}, "it has text that is not UTF-8")
+	}
+	return r, err
+}
+
+// withoutOrigins gives up on text that is not UTF-8, and on nesting that a reader might refuse.
+func withoutOrigins(v value.Value, depth int) (bare value.Value, ok bool) {
+	if !v.IsCollection() {
+		return v.At(nil), v.Kind() != value.String || utf8.ValidString(v.Text())
+	}
+	if depth > usualDepth {
+		return v, false
+	}
+	items := make([]value.Value, v.Len())
+	for i, item := range v.Items() {
+		if items[i], ok = withoutOrigins(item, depth+1); !ok {
+			return v, false
+		}
+	}
+	if v.Kind() == value.List {
+		return value.NewList(items), true
+	}
+	entries := value.NewBuilder(len(items))
+	for i, key := range v.Keys() {
+		if !utf8.ValidString(key) {
+			return v, false
+		}
+		entries.Set(key, items[i])
+	}
+	return entries.Map(), true
+}
+
 func decode(file string, text []byte) (*record, error) {
 	document, problems := codec.DecodeJSON(file, text)
 	if err := problems.Err(); err != nil {
 		return nil, unreadable(file, text, err)
 	}
+	return newRecord(file, document)
+}
+
+func newRecord(file string, document value.Value) (*record, error) {
 	if err := checkFormat(document); err != nil {
 		return nil, err
 	}

@@ -24,8 +24,9 @@ const draft = Dir + "/.writing"
 type Writer struct {
 	root string
 	// mu orders changes, so that readers of the Lock never wait for the disk.
-	mu    sync.Mutex
-	guard *flock.Flock // nil once closed
+	mu      sync.Mutex
+	guard   *flock.Flock // nil once closed
+	lastDir string
 }
 
 // PutData records the answer to a data block.
@@ -92,7 +93,20 @@ func (w *Writer) replace(file string, text []byte) error {
 	if err := withParent(from, func() error { return create(from, text) }); err != nil {
 		return err
 	}
-	return withParent(to, func() error { return os.Rename(from, to) })
+	// Claims come in key order, so the next directory is most likely new. If this fails, withParent finds out why.
+	if dir := filepath.Dir(to); dir != w.lastDir {
+		w.lastDir = dir
+		_ = os.Mkdir(dir, 0o777)
+	}
+	return withParent(to, func() error { return rename(from, to) })
+}
+
+// rename spares the look at the destination that os.Rename takes, and leaves failures to it.
+func rename(from, to string) error {
+	if syscall.Rename(from, to) == nil {
+		return nil
+	}
+	return os.Rename(from, to)
 }
 
 // withParent makes name's directory only if write finds it missing, which is the rare case.

@@ -43,7 +43,11 @@ func TestFailedPutChangesNothing(t *testing.T) {
 	wantError(t, w.PutClaim(l, Claim{Source: "s"}), "cannot be empty")
 	wantError(t, w.PutClaim(l, Claim{Key: "a\n", Source: "s"}), "cannot be printed")
 	wantError(t, w.PutClaim(l, allocated("a", "nonsense", "")), "must be a range")
-	for _, v := range []value.Value{value.NewFloat(math.NaN()), value.NewString("\xff")} {
+	var deep value.Value
+	for range 2000 {
+		deep = value.NewList([]value.Value{deep})
+	}
+	for _, v := range []value.Value{deep, value.NewFloat(math.NaN()), value.NewString("\xff"), value.NewMap(value.Entry{Key: "\xff"})} {
 		wantError(t, w.PutClaim(l, Claim{Key: "a", Source: "s", Value: v}), "cannot record")
 	}
 	writeFile(t, root, claimsDir, "in the way")
