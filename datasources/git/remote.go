@@ -1,0 +1,136 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
+	"github.com/go-git/go-git/v5/storage/memory"
+)
+
+// remote fetches into memory, so nothing is left to go stale between runs.
+type remote struct {
+	endpoint  transport.Endpoint
+	transport transport.Transport // nil for HTTP, where each fetch has its own
+	auth      transport.AuthMethod
+	secrets   []string
+	// packs are keyed by the object that was asked for, or by wholeHistory.
+	packs memo[*memory.Storage]
+}
+
+const wholeHistory = "all"
+
+func (r *remote) String() string { return r.endpoint.String() }
+
+func (*remote) Close() error { return nil }
+
+// snapshot fetches in a goroutine because go-git's SSH and git:// transports connect without a context.
+func (r *remote) snapshot(ctx context.Context, ref string) (snapshot, error) {
+	var at snapshot
+	done := make(chan error, 1)
+	go func() {
+		objects, hash, err := r.fetch(ctx, ref)
+		if err == nil {
+			at, err = snapshotOf(objects, hash)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if ctx.Err() == nil {
+			return at, err
+		}
+	case <-ctx.Done():
+	}
+	return snapshot{}, ctx.Err()
+}
+
+func (r *remote) fetch(ctx context.Context, ref string) (objects *memory.Storage, hash plumbing.Hash, err error) {
+	endpoint := r.endpoint // a redirect changes it
+	via, line := r.transport, &watcher{}
+	if via == nil {
+		via = githttp.NewClient(&http.Client{Transport: line})
+	}
+	session, err := via.NewUploadPackSession(&endpoint, r.auth)
+	if err != nil {
+		return nil, hash, r.explain(err)
+	}
+	defer func() { _ = session.Close() }()
+	offer, err := session.AdvertisedReferencesContext(ctx)
+	if err != nil {
+		return nil, hash, r.explain(line.cause(err))
+	}
+	refs := memory.ReferenceStorage{}
+	for name, tip := range offer.References {
+		refs[plumbing.ReferenceName(name)] = plumbing.NewHashReference(plumbing.ReferenceName(name), tip)
+	}
+	if offer.Head != nil {
+		refs[plumbing.HEAD] = plumbing.NewHashReference(plumbing.HEAD, *offer.Head)
+	}
+	if hash, err = resolve(refs, ref); err != nil {
+		return nil, hash, err
+	}
+	key, request, err := requestFor(hash, refs, offer.Capabilities)
+	if err != nil {
+		return nil, hash, err
+	}
+	objects, err = r.packs.get(ctx, key, func() (*memory.Storage, error) {
+		objects, err := download(ctx, session, request)
+		return objects, r.explain(line.cause(err))
+	})
+	return objects, hash, err
+}
+
+// requestFor asks for hash alone if the server allows it, and otherwise for every branch and tag in full.
+func requestFor(hash plumbing.Hash, refs memory.ReferenceStorage, offered *capability.List) (key string, _ *packp.UploadPackRequest, err error) {
+	request := packp.NewUploadPackRequestFromCapabilities(offered)
+	if offered.Supports(capability.NoProgress) {
+		err = request.Capabilities.Set(capability.NoProgress)
+	}
+	direct := offered.Supports(capability.AllowReachableSHA1InWant)
+	for name, ref := range refs {
+		direct = direct || ref.Hash() == hash
+		if name.IsBranch() || name.IsTag() || name == plumbing.HEAD {
+			request.Wants = append(request.Wants, ref.Hash())
+		}
+	}
+	if !direct {
+		plumbing.HashesSort(request.Wants)
+		request.Wants = slices.Compact(request.Wants)
+		return wholeHistory, request, err
+	}
+	request.Wants = []plumbing.Hash{hash}
+	if offered.Supports(capability.Shallow) {
+		request.Depth = packp.DepthCommits(1)
+		err = errors.Join(err, request.Capabilities.Set(capability.Shallow))
+	}
+	return hash.String(), request, err
+}
+
+func download(ctx context.Context, session transport.UploadPackSession, request *packp.UploadPackRequest) (*memory.Storage, error) {
+	response, err := session.UploadPack(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Close() }()
+	line := &watcher{endIsEarly: true}
+	stream := watchedReader{response, line}
+	var pack io.Reader = stream
+	switch {
+	case request.Capabilities.Supports(capability.Sideband64k):
+		pack = sideband.NewDemuxer(sideband.Sideband64k, stream)
+	case request.Capabilities.Supports(capability.Sideband):
+		pack = sideband.NewDemuxer(sideband.Sideband, stream)
+	}
+	objects := memory.NewStorage()
+	return objects, line.cause(packfile.UpdateObjectStorage(objects, pack))
+}
