@@ -98,7 +98,11 @@ func fieldsOf(t reflect.Type, enclosing []reflect.Type) []Field {
 			name = strings.ToLower(f.Name)
 		}
 		if choices := f.Tag.Get("choices"); choices != "" {
-			schema.Choices = strings.Split(choices, ",")
+			scalar := schema
+			for scalar.Items != nil {
+				scalar = scalar.Items
+			}
+			scalar.Choices = strings.Split(choices, ",")
 		}
 		fields = append(fields, Field{Name: name, Doc: f.Tag.Get("doc"), Required: f.Tag.Get("required") == "true",
 			Secret: f.Tag.Get("secret") == "true", Schema: schema})

@@ -13,7 +13,7 @@ import (
 // Source is a kind of data source, such as ipam.
 type Source interface {
 	Describe() Description
-	// Open is called once for each source block that a run uses.
+	// Open is called once for each source block that a run uses. ctx ends when Open returns.
 	Open(ctx context.Context, setup Setup) (Session, error)
 }
 

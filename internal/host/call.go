@@ -79,7 +79,9 @@ func attempt[T any](ctx context.Context, c *caller, timeout time.Duration, do fu
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	done := make(chan outcome, 1)
+	c.host.running.Add(1)
 	go func() {
+		defer c.host.running.Add(-1)
 		var o outcome
 		defer func() {
 			if cause := recover(); cause != nil {

@@ -136,12 +136,21 @@ func (c *Conn) Release(ctx context.Context, held plugins.Held) error {
 
 func ask[T any](ctx context.Context, c *Conn, do func(context.Context, plugins.Session) (T, error)) (none T, _ error) {
 	session, err := c.session.get(ctx, func() (plugins.Session, error) {
-		return call(ctx, &c.caller, func(ctx context.Context) (plugins.Session, error) { return c.source.Open(ctx, c.setup) })
+		return call(ctx, &c.caller, c.open)
 	})
 	if err != nil {
 		return none, err
 	}
 	return call(ctx, &c.caller, func(ctx context.Context) (T, error) { return do(ctx, session) })
+}
+
+func (c *Conn) open(ctx context.Context) (plugins.Session, error) {
+	session, err := c.source.Open(ctx, c.setup)
+	if err == nil && ctx.Err() != nil {
+		// Nobody waits for this session any more, so nobody else would close it.
+		return nil, errors.Join(ctx.Err(), session.Close())
+	}
+	return session, err
 }
 
 // checked refuses an answer that could not be recorded. It quotes no value, which might be a secret.

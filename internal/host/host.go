@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/factmill/factmill/internal/diag"
@@ -20,7 +21,8 @@ const (
 	defaultTimeout     = 60 * time.Second
 	defaultConcurrency = 8
 	// closeTimeout bounds the closing of a session, and again the exit of a program.
-	closeTimeout = 2 * time.Second
+	closeTimeout   = 2 * time.Second
+	cleanUpTimeout = time.Second / 2
 )
 
 // Options configure a Host.
@@ -51,6 +53,7 @@ type Host struct {
 	// sleep waits between tries.
 	sleep   func(context.Context, time.Duration) error
 	logging sync.Mutex
+	running atomic.Int64 // calls that have not returned, including those left behind
 
 	mu        sync.Mutex
 	closed    bool
@@ -68,6 +71,10 @@ func (h *Host) Close() error {
 	h.closed, h.conns, h.processes = true, nil, nil
 	h.mu.Unlock()
 
+	// A call that was just cancelled gets a moment to clean up: it may have a program to kill.
+	for until := time.Now().Add(cleanUpTimeout); h.running.Load() > 0 && time.Now().Before(until); {
+		time.Sleep(time.Millisecond)
+	}
 	var group sync.WaitGroup
 	failures := make([]error, len(conns))
 	for i, c := range conns {
