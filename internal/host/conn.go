@@ -178,7 +178,7 @@ func (c *Conn) checked(answer plugins.Answer, err error) (plugins.Answer, error)
 }
 
 func (c *Conn) close() error {
-	if !c.session.done.Load() || c.session.err != nil {
+	if !c.session.done.Load() || c.session.value == nil {
 		return nil
 	}
 	_, err := attempt(context.Background(), &c.caller, min(c.timeout, closeTimeout), func(context.Context) (struct{}, error) {

@@ -122,11 +122,11 @@ func testRead(_ context.Context, c *testConfig, q testQuery) (any, error) {
 	case "crowd":
 		// Calls wait for the expected crowd to gather once, then linger so that one too many would be seen.
 		seen := c.active.Add(1)
-		defer c.active.Add(-1)
 		for c.tries.Add(1); c.tries.Load() < q.N; {
 			time.Sleep(time.Millisecond)
 		}
 		time.Sleep(5 * time.Millisecond)
+		c.active.Add(-1)
 		return seen, nil
 	case "hang":
 		time.Sleep(time.Minute)
