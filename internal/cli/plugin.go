@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/factmill/factmill/datasources/builtin"
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/host"
+	"github.com/factmill/factmill/plugins"
+	"github.com/factmill/factmill/plugins/protocol"
+)
+
+const (
+	sourcePrefix   = "factmill-source-"
+	functionPrefix = "factmill-fn-"
+)
+
+func (a *app) pluginCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plugin",
+		Short: "Scaffold, list, describe and test plugins",
+		Long: `A plugin is a source, which answers data and claim blocks, or a function, which is a step. It is built in, or a
+program named factmill-source-NAME or factmill-fn-NAME beside factmill or on PATH. These commands need no project.`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usagef("plugin has no command %q: choose from new, list, describe and test", args[0])
+			}
+			return cmd.Help()
+		},
+	}
+	cmd.AddCommand(a.pluginNewCommand(), a.pluginListCommand(), a.pluginDescribeCommand(), a.pluginTestCommand())
+	return cmd
+}
+
+func (a *app) pluginListCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "list",
+		Short:             "List the plugins that are built in or installed",
+		Long:              "List the plugins that are built in, beside factmill or on PATH. No program is started.",
+		Args:              takesArgs(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	format := addFormatFlag(cmd, "table", jsonFormat)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		type row struct {
+			Name    string `json:"name"`
+			Kind    string `json:"kind"`
+			Builtin bool   `json:"builtin"`
+			Path    string `json:"path,omitempty"`
+		}
+		var rows []row
+		for _, found := range installedPlugins() {
+			rows = append(rows, row{found.Name, found.Kind, found.Path == "", found.Path})
+		}
+		if format.name == jsonFormat {
+			return printJSON(a.stdout, rows)
+		}
+		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "NAME\tKIND\tFROM")
+		for _, r := range rows {
+			fmt.Fprintf(table, "%s\t%s\t%s\n", r.Name, r.Kind, cmp.Or(r.Path, "built in"))
+		}
+		return table.Flush()
+	}
+	return cmd
+}
+
+func installedPlugins() []host.Found {
+	return host.New(host.Options{Builtins: builtin.Sources()}).List()
+}
+
+func completePlugin(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	for _, found := range installedPlugins() {
+		names = append(names, found.Name)
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
+
+// openPlugin is a plugin named on the command line. One of source and function is set.
+type openPlugin struct {
+	source   plugins.Source
+	function plugins.Function
+}
+
+type hostedFunction struct{ *host.Function }
+
+func (f hostedFunction) Describe() plugins.Description { return f.Description() }
+
+// withPlugin starts the plugin that a name, a program's name or a path stands for, and ends it after use.
+func (a *app) withPlugin(cmd *cobra.Command, name string, use func(openPlugin) error) error {
+	if name == "" {
+		return usagef("the plugin's name is empty")
+	}
+	dir, err := filepath.Abs(a.resolve("."))
+	if err != nil {
+		return err
+	}
+	options := host.Options{Dir: dir, Builtins: builtin.Sources()}
+	if verbose, _ := cmd.Flags().GetBool("verbose"); verbose {
+		options.Log = a.stderr
+	}
+	h := host.New(options)
+	p, err := startPlugin(cmd.Context(), h, dir, name)
+	if err == nil {
+		err = use(p)
+	}
+	if closing := h.Close(); err == nil {
+		return closing
+	}
+	return err
+}
+
+func startPlugin(ctx context.Context, h *host.Host, dir, name string) (openPlugin, error) {
+	base := filepath.Base(name)
+	ref := host.Ref{Plugin: strings.TrimPrefix(strings.TrimPrefix(base, sourcePrefix), functionPrefix), Dir: dir}
+	if base != name {
+		ref.Command = []string{name}
+	}
+	installed := func(kind string) bool {
+		return slices.ContainsFunc(h.List(), func(f host.Found) bool { return f.Name == name && f.Kind == kind })
+	}
+	asFunction := func() (openPlugin, error) {
+		function, err := h.Function(ctx, ref)
+		return openPlugin{function: hostedFunction{function}}, err
+	}
+	if strings.HasPrefix(base, functionPrefix) || installed(protocol.KindFunction) && !installed(protocol.KindSource) {
+		return asFunction()
+	}
+	source, err := h.Source(ctx, ref)
+	if err != nil && ref.Command != nil && !strings.HasPrefix(base, sourcePrefix) && !errors.Is(err, context.Canceled) {
+		if p, err := asFunction(); err == nil { // the file's name did not tell its kind
+			return p, nil
+		}
+	}
+	if err != nil && ref.Command == nil && !installed(protocol.KindSource) && base == ref.Plugin {
+		var names []string
+		for _, found := range h.List() {
+			names = append(names, found.Name)
+		}
+		missing := diag.Errorf(diag.Pos{}, "there is no plugin named %q", name).Suggest(name, names)
+		return openPlugin{}, missing.Notef(diag.Pos{}, "a program that is not on PATH is named by its path, such as ./%s", name)
+	}
+	return openPlugin{source: source}, err
+}
