@@ -94,6 +94,13 @@ type openPlugin struct {
 	function plugins.Function
 }
 
+func (p openPlugin) describe() pluginDescription {
+	if p.source != nil {
+		return pluginDescription{protocol.KindSource, p.source.Describe()}
+	}
+	return pluginDescription{protocol.KindFunction, p.function.Describe()}
+}
+
 type hostedFunction struct{ *host.Function }
 
 func (f hostedFunction) Describe() plugins.Description { return f.Description() }
@@ -107,7 +114,8 @@ func (a *app) withPlugin(cmd *cobra.Command, name string, use func(openPlugin) e
 	if err != nil {
 		return err
 	}
-	options := host.Options{Dir: dir, Builtins: builtin.Sources()}
+	// Describing a plugin asks it nothing, and testing one has its own --allow-exec.
+	options := host.Options{Dir: dir, AllowExec: true, Builtins: builtin.Sources()}
 	if verbose, _ := cmd.Flags().GetBool("verbose"); verbose {
 		options.Log = a.stderr
 	}

@@ -47,7 +47,7 @@ A case file is YAML or JSON with the keys config, queries and requests.`,
 	flags.StringArrayVar(&trial.Requests, "request", nil, "a request to claim and release, as `JSON` (repeatable)")
 	flags.StringVar(&trial.caseFile, "case", "", "take config, queries and requests from `FILE`")
 	flags.StringVar(&trial.resourcesFile, "resources", "", "give a function the resources in the YAML `FILE`")
-	flags.BoolVar(&trial.allowExec, "allow-exec", false, "let the source run programs")
+	flags.BoolVar(&trial.allowExec, "allow-exec", false, "let the plugin run programs")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := cmp.Or(trial.checkFlags(), a.readCase(&trial)); err != nil {
 			return err
@@ -108,6 +108,11 @@ func (a *app) readCase(t *pluginTrial) error {
 }
 
 func (a *app) try(ctx context.Context, p openPlugin, t pluginTrial) (findings []plugintest.Finding, err error) {
+	d := p.describe()
+	if d.RunsPrograms && !t.allowExec {
+		return nil, diag.Errorf(diag.Pos{}, "the plugin %q runs programs, which needs --allow-exec", d.Name).
+			Hintf("if you trust the configuration, run the command again with --allow-exec")
+	}
 	if p.source == nil {
 		if len(t.Queries)+len(t.Requests) > 0 {
 			return nil, usagef("a function takes --config and --resources, but no query or request")
@@ -121,12 +126,9 @@ func (a *app) try(ctx context.Context, p openPlugin, t pluginTrial) (findings []
 		_, findings = plugintest.CheckFunction(ctx, p.function, t.Config, string(resources))
 		return findings, nil
 	}
-	switch d := p.source.Describe(); {
+	switch {
 	case t.resourcesFile != "":
 		return nil, usagef("--resources is for functions, and %s is a source", d.Name)
-	case d.RunsPrograms && !t.allowExec:
-		return nil, diag.Errorf(diag.Pos{}, "the plugin %q runs programs, which needs --allow-exec", d.Name).
-			Hintf("if you trust the configuration, run the command again with --allow-exec")
 	case d.Request != nil:
 		fmt.Fprintln(a.stderr, `This makes real claims, under keys that start with "plugintest-", and releases them.`)
 	}

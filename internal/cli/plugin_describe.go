@@ -31,12 +31,7 @@ factmill-fn-NAME means the function.`,
 	format := addFormatFlag(cmd, "text", jsonFormat)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return a.withPlugin(cmd, args[0], func(p openPlugin) error {
-			var d pluginDescription
-			if p.source != nil {
-				d = pluginDescription{protocol.KindSource, p.source.Describe()}
-			} else {
-				d = pluginDescription{protocol.KindFunction, p.function.Describe()}
-			}
+			d := p.describe()
 			if format.name == jsonFormat {
 				return printJSON(a.stdout, d)
 			}
