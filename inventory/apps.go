@@ -95,7 +95,7 @@ func (f *Facts) listApps() error {
 
 func (f *Facts) appsOf(block *appBlock) ([]App, error) {
 	if block.forEach == nil {
-		return []App{block.fixedApp(f.Env.Scope)}, nil
+		return []App{f.fixedApp(block)}, nil
 	}
 	scopes, err := block.forEach.Each(f.Env)
 	if err != nil {
@@ -107,18 +107,21 @@ func (f *Facts) appsOf(block *appBlock) ([]App, error) {
 		if err != nil {
 			return nil, err
 		}
-		apps[i] = block.app(name, scope)
+		apps[i] = f.app(block, name, scope)
 	}
 	return apps, nil
 }
 
-func (b *appBlock) fixedApp(scope *expr.Scope) App {
-	return b.app(value.NewString(b.label).At(&value.Origin{Pos: b.at}), scope)
+func (f *Facts) fixedApp(b *appBlock) App {
+	return f.app(b, value.NewString(b.label).At(&value.Origin{Pos: b.at}), f.Env.Scope)
 }
 
-func (b *appBlock) app(name value.Value, scope *expr.Scope) App {
-	scope = scope.With("app", value.NewMap(value.Entry{Key: "name", Value: name}))
-	return App{Name: name.Text(), At: name.Pos(), Block: b.position, Scope: scope}
+func (f *Facts) app(b *appBlock, name value.Value, scope *expr.Scope) App {
+	app := App{Name: name.Text(), At: name.Pos(), Block: b.position, Scope: scope.With("app", value.NewMap(value.Entry{Key: "name", Value: name}))}
+	if f.Answers != nil {
+		app.Scope = f.Answers.AppScope(app)
+	}
+	return app
 }
 
 // lowestLayer is { apps = { NAME = inputs, … } }, or {} if no app has inputs.
@@ -158,7 +161,7 @@ func (f *Facts) inputsOf(name string) (say, bool, error) {
 
 func (f *Facts) appNamed(name string) (App, bool, error) {
 	if block := f.inv.fixed[name]; block != nil {
-		return block.fixedApp(f.Env.Scope), true, nil
+		return f.fixedApp(block), true, nil
 	}
 	if !slices.ContainsFunc(f.inv.apps, func(b appBlock) bool { return b.forEach != nil && b.inputs != nil }) {
 		return App{}, false, nil // no for_each need be evaluated to know that it has no inputs

@@ -84,6 +84,10 @@ func (c *cell) once(state *progress, result *error, work func(*cell) error) erro
 
 // Kind implements expr.Lazy.
 func (c *cell) Kind() (value.Kind, error) {
+	if c.says == nil {
+		return value.Null, diag.Errorf(diag.Pos{}, "a layer's path or when needs an answer that depends on facts").
+			Hintf("which files are merged must be known before the facts in them; ask with target.labels instead")
+	}
 	err := c.once(&c.merging, &c.mergeErr, (*cell).merge)
 	return c.kind, err
 }
@@ -224,20 +228,25 @@ func (c *cell) assemble() (err error) {
 	}
 	// Every part is tried, so that all of a map's mistakes are reported at once.
 	var problems diag.List
-	items := make([]value.Value, len(steps))
-	for i, step := range steps {
+	items, present := make([]value.Value, 0, len(steps)), make([]value.Step, 0, len(steps))
+	for _, step := range steps {
 		part, _, err := c.Part(step)
+		var item value.Value
 		if err == nil {
-			items[i], err = part.Force()
+			item, err = part.Force()
 		}
+		if c.kind == value.Map && diag.IsOff(err) {
+			continue // it needs an answer that is asked only where its app is on
+		}
+		items, present = append(items, item), append(present, step)
 		if problems.Add(err); err != nil && c.depth >= thoroughDepth {
 			break
 		}
 	}
 	c.value = value.NewList(items)
 	if c.kind == value.Map {
-		entries := value.NewBuilder(len(steps))
-		for i, step := range steps {
+		entries := value.NewBuilder(len(items))
+		for i, step := range present {
 			entries.Set(step.Key, items[i])
 		}
 		c.value = entries.Map()

@@ -14,7 +14,8 @@ import (
 type Facts struct {
 	Target *Target
 	// Env is the environment of the target's expressions, with target, facts and fleet().
-	Env *expr.Env
+	Env     *expr.Env
+	Answers TargetAnswers
 	// FleetReads holds the fleet() calls that have been made.
 	FleetReads []expr.Read
 
@@ -46,16 +47,25 @@ func (inv *Inventory) Explaining(target *Target) (*Facts, error) {
 	return inv.load(target, env)
 }
 
-func (inv *Inventory) load(target *Target, env *expr.Env) (*Facts, error) {
-	f := &Facts{Target: target, Env: env, inv: inv}
-	f.root = &cell{facts: f}
-	env.Scope = env.Scope.With("target", target.Value).WithOperand("facts", f.Root()).WithFunc("fleet", f.fleet)
-
+// load returns the facts even with an error.
+func (inv *Inventory) load(target *Target, env *expr.Env, fleetCalls ...fleetCall) (*Facts, error) {
+	f := inv.start(target, env, fleetCalls)
 	s := inv.newStack(env)
 	s.says = append(s.says, f.lowestLayer())
 	s.addLayers()
 	f.root.says = s.says
 	return f, s.problems.Err()
+}
+
+// start sets up the variables of facts that have no layers yet.
+func (inv *Inventory) start(target *Target, env *expr.Env, fleetCalls []fleetCall) *Facts {
+	f := &Facts{Target: target, Env: env, inv: inv, fleetCalls: fleetCalls}
+	f.root = &cell{facts: f}
+	env.Scope = env.Scope.With("target", target.Value).WithOperand("facts", f.Root()).WithFunc("fleet", f.fleet)
+	if inv.answers != nil {
+		f.Answers = inv.answers.For(env, target)
+	}
+	return f
 }
 
 // Root returns the map of all facts.

@@ -134,11 +134,16 @@ func (inv *Inventory) gather(call fleetCall, calls []fleetCall, warnings *diag.L
 		return value.Value{}, diag.Errorf(diag.Pos{}, "in fleet(): %v", err).Hintf(`write a path like "net.vip"`)
 	}
 	var gathered value.Builder
+	skipped := 0
 	for _, target := range inv.Targets {
 		if !wanted.Matches(target.Label) {
 			continue
 		}
 		v, err := inv.factFor(target, path, calls, warnings)
+		if call.skipPending && diag.IsPending(err) {
+			skipped++
+			continue
+		}
 		if err != nil {
 			return value.Value{}, diag.Amend(err, func(d *diag.Diagnostic) {
 				*d = *d.Notef(diag.Pos{}, "in target %s, which %s reads", target.Name, call)
@@ -147,7 +152,7 @@ func (inv *Inventory) gather(call fleetCall, calls []fleetCall, warnings *diag.L
 		gathered.Set(target.Name, v)
 	}
 	result := gathered.Map()
-	if result.Len() == 0 && !call.allowEmpty {
+	if result.Len()+skipped == 0 && !call.allowEmpty {
 		return result, diag.Errorf(diag.Pos{}, "the selector %q matches no target", call.selector).
 			Hintf("correct it or, if none is fine, pass { allow_empty = true } as a third argument")
 	}
@@ -155,11 +160,10 @@ func (inv *Inventory) gather(call fleetCall, calls []fleetCall, warnings *diag.L
 }
 
 func (inv *Inventory) factFor(target *Target, path value.Path, calls []fleetCall, warnings *diag.List) (value.Value, error) {
-	facts, err := inv.Facts(target)
+	facts, err := inv.load(target, inv.newEnv(), calls...)
 	if err != nil {
 		return value.Value{}, err
 	}
-	facts.fleetCalls = calls
 	v, err := facts.Lookup(path, diag.Pos{})
 	*warnings = append(*warnings, facts.Env.Warnings...)
 	return v, err

@@ -16,6 +16,18 @@ type Definition struct {
 	rules   []mergeRule
 }
 
+// Answers gives the variables that come from sources.
+type Answers interface {
+	// For adds a target's variables to env.Scope.
+	For(env *expr.Env, target *Target) TargetAnswers
+}
+
+// TargetAnswers is the answers of one target.
+type TargetAnswers interface {
+	// AppScope returns app.Scope with the app's own variables.
+	AppScope(app App) *expr.Scope
+}
+
 // Inventory is a definition and its targets. It is safe for concurrent use, and parses each fact file once.
 type Inventory struct {
 	*Definition
@@ -23,15 +35,17 @@ type Inventory struct {
 	// Warnings are those met while finding the targets.
 	Warnings diag.List
 
-	root  expr.Env
-	fixed map[string]*appBlock // the app blocks, which make one app each, by name
-	files memo.Map[string, *document]
-	fleet fleet
+	root    expr.Env
+	answers Answers
+	fixed   map[string]*appBlock // the app blocks, which make one app each, by name
+	files   memo.Map[string, *document]
+	fleet   fleet
 }
 
 // New finds the targets of a definition. root gives the files, and the variables that every expression sees.
-func New(definition *Definition, root expr.Env) (*Inventory, error) {
-	inv := &Inventory{Definition: definition, root: root, fixed: map[string]*appBlock{}}
+// answers may be nil.
+func New(definition *Definition, root expr.Env, answers Answers) (*Inventory, error) {
+	inv := &Inventory{Definition: definition, root: root, answers: answers, fixed: map[string]*appBlock{}}
 	inv.fleet.results, inv.fleet.failed = map[fleetCall]fleetResult{}, map[fleetCall]error{}
 	var problems diag.List
 	for i := range definition.apps {

@@ -69,8 +69,7 @@ func (inv *Inventory) perTargetFiles() map[string]string {
 
 // filesOf lists a target's fact files. Mistakes are left for the target's own evaluation to report.
 func (inv *Inventory) filesOf(target *Target, followIncludes bool) []string {
-	env := inv.newEnv()
-	s := inv.newStack(env.In(env.Scope.With("target", target.Value)))
+	s := inv.newStack(inv.start(target, inv.newEnv(), nil).Env)
 	var files []string
 	if followIncludes {
 		s.addLayers()

@@ -22,6 +22,7 @@ const (
 	statusUsage     = 2
 	statusFailed    = 1
 	statusOutOfDate = 3
+	statusPending   = 4
 	statusOK        = 0
 )
 
@@ -44,17 +45,23 @@ func Main() int {
 type app struct {
 	stdout, stderr console
 	dir            string // -C
+	verbose        bool   // -v
+	allowExec      bool
+	// ctx ends when the run is interrupted.
+	ctx context.Context
 	// engine is set once a project has been opened.
 	engine *engine.Engine
 	// started is set when the command line has been accepted.
 	started   bool
 	failed    bool
 	outOfDate bool
+	pending   bool
 }
 
 // Run runs one command line and returns its exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{stdout: newConsole(stdout), stderr: newConsole(stderr)}
+	a := &app{stdout: newConsole(stdout), stderr: newConsole(stderr), ctx: ctx}
+	defer a.stop()
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
@@ -80,6 +87,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return statusFailed
 	case a.outOfDate:
 		return statusOutOfDate
+	case a.pending:
+		return statusPending
 	}
 	return statusOK
 }
@@ -91,7 +100,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `factmill merges layers of facts for each cluster, feeds them through packages, and writes one
 deployable directory for every cluster and app. It can say why each value is what it is.
 
-Exit status: 0 done, 1 failed, 2 wrong usage, 3 the output is out of date.`,
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 the output is out of date, 4 something is pending.`,
 		Version:          version(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
@@ -99,6 +108,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the output is out of date.`,
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory") // fails only for a flag that does not exist
+	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "show what plugins log")
+	root.AddCommand(a.fetchCommand(), a.releaseCommand(), a.answerCommand(), a.pluginCommand())
 	root.AddCommand(a.initCommand(), a.renderCommand(), a.diffCommand(), a.affectedCommand(), a.factsCommand(), a.explainCommand(), a.versionCommand())
 	return root
 }
@@ -120,6 +131,7 @@ func (a *app) printProblems(err error) {
 	}
 	report.Add(diag.Subject{}, err)
 	a.failed = a.failed || report.Count(diag.Error) > 0
+	a.pending = a.pending || report.Count(diag.Pending) > 0
 	printer.Print(report.Take())
 }
 

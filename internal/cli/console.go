@@ -37,6 +37,7 @@ func printJSON[T any](w io.Writer, data T) error {
 // progressBar redraws one line of a terminal. A run that ends before the first interval never shows it.
 type progressBar struct {
 	out     console
+	noun    string // what is counted
 	mu      sync.Mutex
 	drawn   time.Time
 	visible bool
@@ -56,8 +57,8 @@ func (b *progressBar) update(done, total int) {
 	}
 	b.drawn, b.visible = time.Now(), true
 	filled := barWidth * done / total
-	fmt.Fprintf(b.out, "%s%s%s %d/%d targets", clearLine,
-		b.out.palette.Green(strings.Repeat("█", filled)), b.out.palette.Dim(strings.Repeat("░", barWidth-filled)), done, total)
+	fmt.Fprintf(b.out, "%s%s%s %d/%d %s", clearLine,
+		b.out.palette.Green(strings.Repeat("█", filled)), b.out.palette.Dim(strings.Repeat("░", barWidth-filled)), done, total, b.noun)
 }
 
 func (b *progressBar) clear() {
@@ -71,7 +72,7 @@ func (b *progressBar) clear() {
 
 // withProgress runs the engine's work under a progress bar.
 func (a *app) withProgress(work func() error) error {
-	bar := &progressBar{out: a.stderr, drawn: time.Now()}
+	bar := &progressBar{out: a.stderr, noun: "targets", drawn: time.Now()}
 	a.engine.Progress = bar.update
 	defer bar.clear()
 	return work()

@@ -148,7 +148,7 @@ func (a *app) compareSince(ctx context.Context, root, revision string, s engine.
 		fmt.Fprintf(a.stderr, "There was no %s here at %s, so everything is new.\n", project.File, style.Inert(revision))
 	} else {
 		earlier = engine.New(commit)
-		earlier.Jobs = a.engine.Jobs
+		earlier.Jobs, earlier.Plugins = a.engine.Jobs, a.engine.Plugins
 		defer a.printEarlierErrors(earlier, fmt.Sprintf("at %s (%.7s)", revision, commit.Hash))
 		if earlier.Report.Add(diag.Subject{}, earlier.Load()); earlier.Report.Count(diag.Error) > 0 {
 			return nil, nil

@@ -42,7 +42,7 @@ func complete(cmd *cobra.Command, flag string, candidates cobra.CompletionFunc) 
 // fromProject completes from a list that the project gives, and offers nothing if the project does not load.
 func (a *app) fromProject(list func(*engine.Engine) []string) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		defer func() { a.engine = nil }() // its warnings have no place in a completion
+		defer a.stop() // its warnings have no place in a completion
 		if _, err := a.open(0); err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
@@ -160,4 +160,8 @@ func parsePath(text string) (value.Path, error) {
 		return nil, engine.UsageError{Err: err}
 	}
 	return parsed, nil
+}
+
+func (a *app) addExecFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.allowExec, "allow-exec", false, "let exec sources run their programs")
 }

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/factmill/factmill/datasources/builtin"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/engine"
+	"github.com/factmill/factmill/internal/host"
 	"github.com/factmill/factmill/internal/project"
 	"github.com/factmill/factmill/internal/tree"
 )
@@ -38,7 +41,29 @@ func (a *app) open(jobs int) (root string, err error) {
 	if root, err = a.projectRoot(); err != nil {
 		return "", err
 	}
-	a.engine = engine.New(tree.Disk(root))
-	a.engine.Jobs = jobs
+	a.start(tree.Disk(root), root, jobs)
 	return root, a.engine.Load()
+}
+
+// start makes a.engine for the project in root, whose files come from source.
+func (a *app) start(source tree.Source, root string, jobs int) {
+	if absolute, err := filepath.Abs(root); err == nil {
+		root = absolute
+	}
+	options := host.Options{Dir: root, AllowExec: a.allowExec, Builtins: builtin.Sources()}
+	if a.verbose {
+		options.Log = a.stderr
+	}
+	a.engine = engine.New(source)
+	a.engine.Jobs, a.engine.Plugins = jobs, engine.Plugins{Host: host.New(options), Root: root, Context: a.ctx}
+}
+
+// stop ends the engine's plugins and forgets it.
+func (a *app) stop() {
+	if a.engine != nil {
+		if err := a.engine.Plugins.Host.Close(); err != nil && a.verbose {
+			fmt.Fprintln(a.stderr, "while stopping plugins:", err)
+		}
+	}
+	a.engine = nil
 }

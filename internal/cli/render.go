@@ -126,8 +126,7 @@ func (a *app) renderRecorded(ctx context.Context, job renderJob, read *watch.Rec
 // renderFrom renders once with a new engine. It calls willWrite with the output folder as soon as that is known.
 func (a *app) renderFrom(ctx context.Context, job renderJob, source tree.Source, willWrite func(dir string)) error {
 	start := time.Now()
-	a.engine = engine.New(source)
-	a.engine.Jobs = job.jobs
+	a.start(source, job.root, job.jobs)
 	if err := a.engine.Load(); err != nil {
 		return err
 	}

@@ -22,12 +22,13 @@ type summaryJSON struct {
 	Discarded     []string       `json:"discarded,omitempty"`
 	Files         []changeJSON   `json:"files,omitempty"`
 	Obsolete      []obsoleteJSON `json:"obsolete,omitempty"`
+	Pending       []reasonJSON   `json:"pending,omitempty"`
 	Pruned        bool           `json:"pruned"`
 	// Rebuilt is an empty list, and not left out, if it was asked for and nothing was rebuilt.
-	Rebuilt []rebuildJSON `json:"rebuilt,omitzero"`
+	Rebuilt []reasonJSON `json:"rebuilt,omitzero"`
 }
 
-type rebuildJSON struct {
+type reasonJSON struct {
 	Target string `json:"target"`
 	App    string `json:"app"`
 	Reason string `json:"reason"`
@@ -55,10 +56,13 @@ func toJSON(s *engine.Summary, explainCache bool) summaryJSON {
 	for _, removal := range s.Obsolete {
 		data.Obsolete = append(data.Obsolete, obsoleteJSON{removal.Target, removal.App, removal.Dir, heldResource(removal)})
 	}
+	for _, pending := range s.Pending {
+		data.Pending = append(data.Pending, reasonJSON(pending))
+	}
 	if explainCache {
-		data.Rebuilt = make([]rebuildJSON, len(s.Rebuilt))
+		data.Rebuilt = make([]reasonJSON, len(s.Rebuilt))
 		for i, rebuild := range s.Rebuilt {
-			data.Rebuilt[i] = rebuildJSON(rebuild)
+			data.Rebuilt[i] = reasonJSON(rebuild)
 		}
 	}
 	return data
@@ -111,6 +115,9 @@ func (a *app) printChanges(s *engine.Summary, folder string) {
 	for _, file := range s.Discarded {
 		fmt.Fprintf(a.stdout, "%s the edit in %s\n", palette.Yellow("discarded"), style.Inert(path.Join(folder, file)))
 	}
+	for _, p := range s.Pending {
+		fmt.Fprintf(a.stdout, "%s  %s\n", palette.Yellow("Pending"), style.Inert(path.Join(p.Target, p.App)+": "+p.Reason))
+	}
 	state := "obsolete"
 	if s.Pruned {
 		state = "pruned  "
@@ -134,6 +141,9 @@ func (a *app) closingLine(s *engine.Summary, check bool, start time.Time) string
 		counts = append(counts, fmt.Sprintf("%d pruned", n))
 	} else if n > 0 {
 		counts = append(counts, a.stderr.palette.Yellow(fmt.Sprintf("%d obsolete", n)))
+	}
+	if n := len(s.Pending); n > 0 {
+		counts = append(counts, a.stderr.palette.Yellow(fmt.Sprintf("%d pending", n)))
 	}
 	if s.Failed > 0 {
 		counts = append(counts, a.stderr.palette.Red(fmt.Sprintf("%d failed", s.Failed)))

@@ -15,7 +15,8 @@ func (a *app) watch(ctx context.Context, job renderJob) {
 			a.printProblems(err)
 			fmt.Fprintln(a.stderr, a.stderr.palette.Dim("Watching for changes. Ctrl-C stops."))
 		}
-		a.engine, a.failed, a.outOfDate = nil, false, false
+		a.stop()
+		a.failed, a.outOfDate, a.pending = false, false, false
 		if read.Wait(ctx) != nil {
 			return
 		}

@@ -31,11 +31,22 @@ type Severity uint8
 const (
 	Error Severity = iota
 	Warning
+	// Pending stops the work that meets it, as an error does, but is nobody's mistake.
+	Pending
 )
 
 func (s Severity) String() string {
-	return [...]string{"error", "warning"}[s]
+	return [...]string{"error", "warning", "pending"}[s]
 }
+
+// Lack marks an error that says an answer is not there.
+type Lack uint8
+
+// The ways an answer can be lacking.
+const (
+	Unanswered Lack = iota + 1 // fetch has not asked for it yet
+	Off                        // its app is off, so it is never asked for
+)
 
 // Note points at a second place that takes part in a problem.
 type Note struct {
@@ -52,6 +63,7 @@ type Diagnostic struct {
 	Notes    []Note
 	// Recoverable marks an error that try() and can() may catch.
 	Recoverable bool
+	Lack        Lack
 	// Cause is the summary without its values: the same for one mistake on many targets.
 	Cause string
 }
@@ -130,7 +142,7 @@ func (l List) Distinct() List {
 
 // Err returns the list as an error, or nil if it holds only warnings.
 func (l List) Err() error {
-	if !slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Severity == Error }) {
+	if !slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Severity != Warning }) {
 		return nil
 	}
 	return l
@@ -172,4 +184,23 @@ func Locate(err error, at Pos) error {
 			d.At = at
 		}
 	})
+}
+
+func isAll(err error, is func(*Diagnostic) bool) bool {
+	return err != nil && !slices.ContainsFunc(From(err), func(d *Diagnostic) bool { return !is(d) })
+}
+
+// IsPending reports whether err says only that answers are pending.
+func IsPending(err error) bool {
+	return isAll(err, func(d *Diagnostic) bool { return d.Severity == Pending })
+}
+
+// IsWaiting reports whether err says only that answers are pending or have not been fetched.
+func IsWaiting(err error) bool {
+	return isAll(err, func(d *Diagnostic) bool { return d.Severity == Pending || d.Lack == Unanswered })
+}
+
+// IsOff reports whether err says only that answers belong to apps that are off.
+func IsOff(err error) bool {
+	return isAll(err, func(d *Diagnostic) bool { return d.Lack == Off })
 }

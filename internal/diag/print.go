@@ -27,7 +27,7 @@ type Printer struct {
 
 // Print writes each mistake once, with its source line and the targets and apps it was met in.
 func (p Printer) Print(groups []Group) {
-	var counts [Warning + 1]int
+	var counts [Pending + 1]int
 	for _, group := range groups {
 		severity := group[0].Severity
 		if counts[severity]++; counts[severity] <= printedGroups {
@@ -37,7 +37,7 @@ func (p Printer) Print(groups []Group) {
 	for severity, count := range counts {
 		if count > printedGroups {
 			fmt.Fprintf(p.Out, "%s not shown; select fewer targets with -t to see others\n\n",
-				Count(count-printedGroups, "more "+Severity(severity).String()))
+				Count(count-printedGroups, "more "+[...]string{"error", "warning", "pending answer"}[severity]))
 		}
 	}
 }
@@ -45,8 +45,8 @@ func (p Printer) Print(groups []Group) {
 func (p Printer) group(group Group) {
 	first := group[0]
 	label := p.Palette.Red("error:")
-	if first.Severity == Warning {
-		label = p.Palette.Yellow("warning:")
+	if first.Severity != Error {
+		label = p.Palette.Yellow(first.Severity.String() + ":")
 	}
 	fmt.Fprintf(p.Out, "%s %s\n", label, p.Palette.Bold(style.Inert(first.Summary)))
 	if first.At.File != "" {

@@ -6,9 +6,12 @@ import (
 	"context"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/factmill/factmill/datasources"
+	"github.com/factmill/factmill/datasources/lock"
 	"github.com/factmill/factmill/internal/cache"
 	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
@@ -28,9 +31,13 @@ type Engine struct {
 	Jobs int
 	// Progress, if set, is called from any goroutine as each target is finished.
 	Progress func(done, total int)
+	Plugins  Plugins
 
 	tree      *tree.Tree
 	project   *project.Project
+	lock      *lock.Lock
+	runtime   expr.Runtime
+	resolver  *datasources.Resolver
 	inventory *inventory.Inventory
 	library   render.Library
 	// projectDigest covers factmill.hcl and the files it includes.
@@ -40,18 +47,33 @@ type Engine struct {
 // New returns the engine for the files in source. Call Load before anything else.
 func New(source tree.Source) *Engine { return &Engine{tree: tree.New(source)} }
 
-// Load reads the project files and finds the targets.
-func (e *Engine) Load() (err error) {
-	files := e.tree.Reader()
+// Load reads the project files and the lock, and finds the targets.
+func (e *Engine) Load() error {
+	if err := e.loadFiles(); err != nil {
+		return err
+	}
+	return e.loadTargets()
+}
+
+func (e *Engine) loadFiles() (err error) {
 	var log tree.Log
-	if e.project, err = project.Load(files.Logged(&log)); err != nil {
+	if e.project, err = project.Load(e.tree.Reader().Logged(&log)); err != nil {
 		return err
 	}
 	e.projectDigest = e.digestOf(log.Probes)
-	if e.inventory, err = inventory.New(&e.project.Inventory, expr.Env{Session: &expr.Session{Runtime: &expr.Runtime{}}, Files: files}); err != nil {
+	e.lock, err = lock.Load(e.tree)
+	return err
+}
+
+// loadTargets starts evaluation afresh, from the lock as it now stands.
+func (e *Engine) loadTargets() (err error) {
+	root := expr.Env{Session: &expr.Session{Runtime: &e.runtime}, Files: e.tree.Reader()}
+	e.resolver = datasources.NewResolver(&e.project.Sources, e.lock, root)
+	root.Scope = e.resolver.Scope()
+	if e.inventory, err = inventory.New(&e.project.Inventory, root, e.resolver); err != nil {
 		return err
 	}
-	e.Report.Add(diag.Subject{}, e.inventory.Warnings)
+	e.Report.Add(diag.Subject{}, slices.Concat(e.resolver.Warnings(), e.inventory.Warnings))
 	var problems diag.List
 	for _, target := range e.inventory.Targets {
 		problems.Add(diag.Locate(output.CheckName(target.Name), target.At))

@@ -41,7 +41,7 @@ func (e *Engine) ExplainFact(s Selection, path value.Path) (*explain.Fact, error
 	var fact *explain.Fact
 	e.Report.Add(diag.Subject{Target: facts.Target.Name}, guarded(func() (err error) {
 		for _, reading := range readings(path, s.Apps) {
-			if fact, err = explain.OfFact(facts, reading); fact != nil {
+			if fact, err = explain.OfFact(facts, e.lock, reading); fact != nil {
 				return err
 			}
 			if fact = e.explainDefault(facts, reading); fact != nil {
@@ -120,5 +120,5 @@ func explainField(p *plan, app, resource string, field value.Path) (*explain.Fie
 	if err != nil {
 		return nil, err
 	}
-	return explain.OfField(p.facts, app, resource, field, final, writes), nil
+	return explain.OfField(p.facts, p.engine.lock, app, resource, field, final, writes), nil
 }

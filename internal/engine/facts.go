@@ -26,12 +26,14 @@ func (e *Engine) Facts(ctx context.Context, s Selection, path value.Path) (value
 		defer e.reportWarnings(facts)
 		var v value.Value
 		if len(s.Apps) == 0 {
-			v, err = facts.Lookup(path, diag.Pos{})
+			v, err = e.printable(facts, path)
 		} else {
-			v, err = appFacts(facts, s, path, &census)
+			v, err = e.appFacts(facts, s, path, &census)
 		}
 		if err == nil {
 			found[i] = &v
+		} else if diag.IsOff(err) {
+			return nil
 		}
 		return err
 	})
@@ -48,7 +50,7 @@ func (e *Engine) Facts(ctx context.Context, s Selection, path value.Path) (value
 }
 
 // appFacts returns a map from each selected app to its fact at path.
-func appFacts(facts *inventory.Facts, s Selection, path value.Path, census *appCensus) (value.Value, error) {
+func (e *Engine) appFacts(facts *inventory.Facts, s Selection, path value.Path, census *appCensus) (value.Value, error) {
 	apps, err := facts.Apps()
 	if err != nil {
 		return value.Value{}, err
@@ -59,7 +61,7 @@ func appFacts(facts *inventory.Facts, s Selection, path value.Path, census *appC
 			continue
 		}
 		own := value.Path{value.Key(inventory.AppsKey), value.Key(app.Name)}
-		v, err := facts.Lookup(own.With(path...), diag.Pos{})
+		v, err := e.printable(facts, own.With(path...))
 		if problems := diag.From(err); len(path) == 0 && len(problems) == 1 && problems[0].Recoverable {
 			v, err = value.NewMap(), nil
 		}
@@ -69,4 +71,37 @@ func appFacts(facts *inventory.Facts, s Selection, path value.Path, census *appC
 		found.Set(app.Name, v)
 	}
 	return found.Map(), nil
+}
+
+// printable evaluates the fact at path, with "(pending)" for each value that waits for an answer.
+func (e *Engine) printable(facts *inventory.Facts, path value.Path) (value.Value, error) {
+	v, err := facts.Lookup(path, diag.Pos{})
+	if !diag.IsPending(err) {
+		return v, err
+	}
+	e.Report.Add(diag.Subject{Target: facts.Target.Name}, err)
+	found, err := facts.Root().Follow("facts", path, diag.Pos{})
+	var steps []value.Step
+	if err == nil {
+		steps, err = found.Steps()
+	}
+	if diag.IsPending(err) {
+		return value.NewString("(pending)"), nil
+	}
+	var items []value.Value
+	var entries value.Builder
+	for _, step := range steps {
+		item, err := e.printable(facts, path.With(step))
+		if diag.IsOff(err) {
+			continue
+		} else if err != nil {
+			return item, err
+		}
+		items = append(items, item)
+		entries.Set(step.Key, item)
+	}
+	if kind, _ := found.Kind(); kind == value.List {
+		return value.NewList(items), err
+	}
+	return entries.Map(), err
 }

@@ -87,7 +87,7 @@ func describeChange(read *cache.Read) string {
 // isUpToDate reports whether the whole target is as the cache remembers it, without evaluating it.
 func (t *targetRun) isUpToDate() bool {
 	if t.known == nil || len(t.Apps) > 0 || t.known.Fingerprint != t.fingerprint(t.target) ||
-		t.firstChanged(t.known.Reads, t.inventory.FleetScope()) != nil {
+		t.firstChanged(t.known.Reads, t.sharedScope()) != nil {
 		return false
 	}
 	renewed := false
@@ -103,6 +103,11 @@ func (t *targetRun) isUpToDate() bool {
 		t.cache.Store(t.key(), t.known)
 	}
 	return true
+}
+
+// sharedScope has the functions whose results do not follow from a target's own files.
+func (e *Engine) sharedScope() *expr.Scope {
+	return e.inventory.FleetScope().WithFunc(render.PluginBuildFunc, render.PluginBuilds(functions{Plugins: e.Plugins}))
 }
 
 func (t *targetRun) key() cache.Key {
@@ -184,7 +189,7 @@ func (t *targetRun) remember(p *plan, files *tree.Log) {
 		entry.Reads = t.fileReads(nil, files.Probes)
 		for _, record := range entry.Variants {
 			for _, read := range record.Reads {
-				if isFileRead(read) {
+				if isFileRead(read) || strings.HasPrefix(read.Subject, render.PluginBuildFunc) {
 					entry.Reads = append(entry.Reads, read)
 				}
 			}

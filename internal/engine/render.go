@@ -77,8 +77,8 @@ func (r *renderRun) run(ctx context.Context) (*Summary, error) {
 	perTarget := make([]Summary, len(targets))
 	err = r.eachTarget(ctx, targets, func(i int, target *inventory.Target) error {
 		err := r.renderTarget(ctx, target, &perTarget[i])
-		if err != nil && perTarget[i].Failed == 0 {
-			perTarget[i].FailedTargets = 1
+		if err != nil {
+			perTarget[i].fail(diag.Subject{Target: target.Name}, err)
 		}
 		return err
 	})

@@ -149,3 +149,7 @@ func (e *Engine) checkApps(ctx context.Context, s Selection, census *appCensus) 
 
 // Labels lists the key=value pairs that the targets have.
 func (e *Engine) Labels() []string { return e.labelsInUse(nil) }
+
+func (s Selection) isEverything() bool {
+	return len(s.Targets)+len(s.Apps)+len(s.Labels.Keys()) == 0 && s.Shard.isWhole()
+}

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/factmill/factmill/internal/output"
+import (
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/output"
+)
 
 // Summary is what a render did or, with Check, would do.
 type Summary struct {
@@ -12,6 +15,8 @@ type Summary struct {
 	FailedTargets int
 	// Changes lists the files that differ. It is filled only with Check.
 	Changes []output.Change
+	// Pending lists the variants that wait for an answer, and the targets whose apps are not known until there is one.
+	Pending []Pending
 	// Rebuilt lists the variants whose steps had to run.
 	Rebuilt []Rebuild
 	// Discarded lists the files whose hand edits Overwrite threw away.
@@ -21,13 +26,38 @@ type Summary struct {
 	Pruned   bool
 }
 
+// Pending says what a variant waits for. App is empty for a whole target.
+type Pending struct {
+	Target, App, Reason string
+}
+
+// fail counts a variant, or with an empty app a target, that could not be rendered.
+func (s *Summary) fail(subject diag.Subject, err error) {
+	switch {
+	case diag.IsPending(err):
+		s.Pending = append(s.Pending, Pending{subject.Target, subject.App, diag.From(err)[0].Summary})
+	case subject.App != "":
+		s.Failed++
+	case s.Failed == 0:
+		s.FailedTargets++
+	}
+}
+
 // Rebuild says why the cache did not spare a variant.
 type Rebuild struct {
 	Target, App, Reason string
 }
 
 // Variants counts the selected variants, whatever became of them.
-func (s *Summary) Variants() int { return s.Changed + s.Unchanged + s.Failed + s.Blocked }
+func (s *Summary) Variants() int {
+	count := s.Changed + s.Unchanged + s.Failed + s.Blocked
+	for _, p := range s.Pending {
+		if p.App != "" {
+			count++
+		}
+	}
+	return count
+}
 
 // OutOfDate reports whether the output differs from a whole render.
 func (s *Summary) OutOfDate() bool { return len(s.Changes) > 0 || len(s.Obsolete) > 0 && !s.Pruned }
@@ -35,6 +65,7 @@ func (s *Summary) OutOfDate() bool { return len(s.Changes) > 0 || len(s.Obsolete
 func (s *Summary) add(other Summary) {
 	s.Changed, s.Unchanged, s.Failed = s.Changed+other.Changed, s.Unchanged+other.Unchanged, s.Failed+other.Failed
 	s.Blocked, s.FailedTargets = s.Blocked+other.Blocked, s.FailedTargets+other.FailedTargets
+	s.Pending = append(s.Pending, other.Pending...)
 	s.Discarded, s.Rebuilt = append(s.Discarded, other.Discarded...), append(s.Rebuilt, other.Rebuilt...)
 	s.Changes, s.Obsolete = append(s.Changes, other.Changes...), append(s.Obsolete, other.Obsolete...)
 }

@@ -127,7 +127,7 @@ func (t *targetRun) renderVariants(ctx context.Context, p *plan) []output.Varian
 		}
 		if err != nil {
 			t.Report.Add(v.subject(), err)
-			t.summary.Failed++
+			t.summary.fail(v.subject(), err)
 			continue
 		}
 		rendered = append(rendered, output.Variant{App: v.Name, Dir: v.dir, Files: files})

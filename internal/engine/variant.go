@@ -55,7 +55,8 @@ func (v *variant) prepare() (render.Job, error) {
 	if err != nil {
 		return render.Job{}, diag.Locate(err, v.block.At)
 	}
-	scope := v.Scope.With("app", app).With("inputs", inputs).
+	plugins := functions{v.plan.engine.Plugins, v.subject()}
+	scope := v.Scope.WithFunc(render.PluginBuildFunc, render.PluginBuilds(plugins)).With("app", app).With("inputs", inputs).
 		WithOperand("variants", expr.Deferred(v.plan.describeAll)).WithFunc("rendered", v.plan.rendered).
 		WithFunc(render.CRDsFunc, func([]value.Value) (value.Value, error) {
 			results, err := v.renderDependencies()
@@ -69,7 +70,7 @@ func (v *variant) prepare() (render.Job, error) {
 		env.Log, env.Files = &v.log.values, env.Files.Logged(&v.log.files)
 	}
 	return render.Job{Package: v.pkg.value, AppSteps: v.block.Steps, ProjectSteps: v.plan.engine.project.Steps,
-		Env: env, Dependencies: v.renderDependencies}, nil
+		Env: env, Plugins: plugins, Dependencies: v.renderDependencies}, nil
 }
 
 // inputs returns facts.apps.<app>, checked and completed by the package.

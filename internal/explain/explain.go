@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/factmill/factmill/datasources/lock"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/inventory"
 	"github.com/factmill/factmill/inventory/value"
@@ -40,12 +41,23 @@ type Source struct {
 	Value *value.Value `json:"value,omitempty"`
 	// Place is where the winning value was written.
 	Place
+	// Answer is set for a value that comes from the lock.
+	Answer *Answer `json:"answer,omitempty"`
 	// Default is set for an input that no layer gives, and that the package's schema does.
 	Default bool    `json:"schema_default,omitempty"`
 	Layers  []Layer `json:"layers,omitempty"` // lowest first
 	// Repeated is set where the source has been explained before, and what it was computed from is left out.
 	Repeated     bool     `json:"repeated,omitempty"`
 	ComputedFrom []Source `json:"computed_from,omitempty"`
+}
+
+// Answer says which source gave a value, and to what question.
+type Answer struct {
+	Source string `json:"source"`
+	// Query is the query of a data block, or the request of the claim with Key.
+	Query  value.Value `json:"query"`
+	Key    string      `json:"key,omitempty"`
+	Record string      `json:"record,omitempty"`
 }
 
 // Layer is what one file of a layer says about a fact.
@@ -85,17 +97,18 @@ type Step struct {
 // tracer follows uses back through one target's facts.
 type tracer struct {
 	facts *inventory.Facts
+	lock  *lock.Lock
 	app   string
 	seen  map[string]bool
 }
 
 // OfFact explains the fact at path. For one that fails it returns both what is known and the error.
-func OfFact(facts *inventory.Facts, path value.Path) (*Fact, error) {
+func OfFact(facts *inventory.Facts, held *lock.Lock, path value.Path) (*Fact, error) {
 	account, err := facts.Account(path)
 	if err != nil {
 		return nil, err
 	}
-	t := &tracer{facts: facts, seen: map[string]bool{}}
+	t := &tracer{facts: facts, lock: held, seen: map[string]bool{}}
 	fact := &Fact{Target: facts.Target.Name, Source: t.fromAccount(cmp.Or(path.String(), "facts"), account)}
 	for _, name := range facts.Layers() {
 		if !slices.ContainsFunc(fact.Layers, func(l Layer) bool { return l.Layer == name }) {
@@ -115,8 +128,8 @@ func OfDefault(facts *inventory.Facts, path value.Path, v value.Value) *Fact {
 }
 
 // OfField explains a rendered field, given its history.
-func OfField(facts *inventory.Facts, app, resource string, path value.Path, final value.Value, writes []render.Write) *Field {
-	t := &tracer{facts: facts, app: app, seen: map[string]bool{}}
+func OfField(facts *inventory.Facts, held *lock.Lock, app, resource string, path value.Path, final value.Value, writes []render.Write) *Field {
+	t := &tracer{facts: facts, lock: held, app: app, seen: map[string]bool{}}
 	field := &Field{Target: facts.Target.Name, App: app, Resource: resource, Field: path.String(), Steps: make([]Step, len(writes))}
 	if !writes[len(writes)-1].Removed {
 		field.Value = &final
@@ -176,7 +189,11 @@ func (t *tracer) source(use value.Use, name string) Source {
 			return source
 		}
 	}
-	return Source{Name: name, Value: &use.Value, Place: placeOf(use.Value.Pos()), Default: use.Root == "inputs" && len(use.Path) > 0}
+	source := Source{Name: name, Value: &use.Value, Place: placeOf(use.Value.Pos()), Default: use.Root == "inputs" && len(use.Path) > 0}
+	if from, ok := t.lock.Provenance(use.Value.Pos()); ok {
+		source.Answer = &Answer{Source: from.Source, Query: from.Query, Key: from.Key, Record: from.Record}
+	}
+	return source
 }
 
 func (t *tracer) fromAccount(name string, account *inventory.Account) Source {
@@ -216,5 +233,5 @@ func (t *tracer) onOtherTarget(use value.Use, name string) (Source, bool) {
 	if err != nil {
 		return Source{}, false
 	}
-	return (&tracer{facts: facts, seen: map[string]bool{}}).fromAccount(name, account), true
+	return (&tracer{facts: facts, lock: t.lock, seen: map[string]bool{}}).fromAccount(name, account), true
 }

@@ -98,6 +98,9 @@ func (p Printer) tree(indent string, sources []Source) {
 			line += "  " + p.Palette.Cyan(style.Inert("("+where+")"))
 		}
 		fmt.Fprintln(p.Out, line)
+		if s.Answer != nil {
+			fmt.Fprintf(p.Out, "%s  %s\n", indent, style.Inert(s.Answer.describe()))
+		}
 		if where == "" {
 			p.table(indent, layerRows(s.Layers))
 		}
@@ -163,4 +166,15 @@ func oneLine(expression string) string {
 		return string(runes[:limit-1]) + "…"
 	}
 	return string(runes)
+}
+
+func (a *Answer) describe() string {
+	text := fmt.Sprintf("from source %q, query %s", a.Source, a.Query)
+	if a.Key != "" {
+		text = fmt.Sprintf("from source %q, claim %s, request %s", a.Source, a.Key, a.Query)
+	}
+	if a.Record != "" {
+		text += ", record " + a.Record
+	}
+	return text
 }

@@ -125,7 +125,10 @@ func (c *call) unknown() error {
 		return diag.Errorf(at, "%s() has the wrong number of arguments", c.name).Hintf("write try(expression, default) or can(expression)")
 	case c.name == "rendered":
 		return diag.Errorf(at, "rendered() can be used only in a step").Hintf("facts come before rendering; share the value as a fact instead")
-	case c.name == "env" || funcs.Impure(c.name):
+	case c.name == "env":
+		return diag.Errorf(at, "env() is not available here, because output must be the same everywhere").
+			Hintf("it works only in a source block; put the value in a fact")
+	case funcs.Impure(c.name):
 		return diag.Errorf(at, "%s() is not available, because output must be the same everywhere", c.name).
 			Hintf("put the value in a fact")
 	}

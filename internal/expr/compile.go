@@ -15,12 +15,12 @@ import (
 func Compile(syntax hclsyntax.Expression) (*Expr, error) {
 	var c compiler
 	n := c.compile(syntax)
-	return &Expr{node: n, variables: c.variables}, c.problems.Err()
+	return &Expr{node: n, references: c.references}, c.problems.Err()
 }
 
 type compiler struct {
-	problems  diag.List
-	variables []string
+	problems   diag.List
+	references []*reference
 }
 
 func placed(at diag.Pos) place { return place{at: value.Origin{Pos: at}} }
@@ -53,8 +53,9 @@ func (c *compiler) compile(syntax hclsyntax.Expression) node {
 	case *hclsyntax.TemplateJoinExpr:
 		return &joined{place: here, list: c.compile(s.Tuple)}
 	case *hclsyntax.ScopeTraversalExpr:
-		c.variables = append(c.variables, s.Traversal.RootName())
-		return &reference{place: here, name: s.Traversal.RootName(), path: c.path(s.Traversal[1:])}
+		r := &reference{place: here, name: s.Traversal.RootName(), path: c.path(s.Traversal[1:])}
+		c.references = append(c.references, r)
+		return r
 	case *hclsyntax.RelativeTraversalExpr:
 		return &traversal{place: here, source: c.compile(s.Source), path: c.path(s.Traversal)}
 	case *hclsyntax.IndexExpr:
@@ -87,6 +88,7 @@ func (c *compiler) compile(syntax hclsyntax.Expression) node {
 		negation := &binary{place: here, operator: hclsyntax.OpSubtract, left: newLiteral(at, value.NewInt(0)), right: operand}
 		return c.fold(negation, []node{operand})
 	case *hclsyntax.FunctionCallExpr:
+		c.references = append(c.references, &reference{name: s.Name + "()"})
 		return newCall(here, s.Name, c.all(s.Args), s.ExpandFinal)
 	}
 	c.problems.Add(diag.Errorf(at, "this kind of expression is not supported").Hintf("write it another way"))

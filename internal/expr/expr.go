@@ -14,8 +14,8 @@ import (
 // Expr is a compiled expression. It is read-only, so goroutines share it.
 type Expr struct {
 	node node
-	// variables names those it refers to.
-	variables []string
+	// references holds its uses of variables and, as "name()", of functions.
+	references []*reference
 }
 
 // node is one operation of an expression.
@@ -54,9 +54,16 @@ func Fatal(err error) error {
 // Pos returns where the expression was written.
 func (e *Expr) Pos() diag.Pos { return e.node.origin().Pos }
 
-// Mentions reports whether the expression, which may be nil, refers to a variable.
-func (e *Expr) Mentions(variable string) bool {
-	return e != nil && slices.Contains(e.variables, variable)
+// Mentions reports whether the expression, which may be nil, refers to a variable, or to a function written "name()".
+func (e *Expr) Mentions(name string) bool {
+	return e != nil && slices.ContainsFunc(e.references, func(r *reference) bool { return r.name == name })
+}
+
+// MayRead reports whether the expression, which may be nil, could read one key of a variable.
+func (e *Expr) MayRead(variable, key string) bool {
+	return e != nil && slices.ContainsFunc(e.references, func(r *reference) bool {
+		return r.name == variable && (len(r.path) == 0 || r.path[0].Key == key)
+	})
 }
 
 // Constant returns the value of an expression that is made of literals only.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/factmill/factmill/datasources"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
 	"github.com/factmill/factmill/internal/tree"
@@ -18,6 +19,7 @@ const File = "factmill.hcl"
 // Project is everything the project files declare.
 type Project struct {
 	Inventory inventory.Definition
+	Sources   datasources.Definition
 	// Apps holds the app and apps blocks, in the order that inventory.App.Block counts.
 	Apps   []*App
 	Steps  []*render.Step
@@ -81,7 +83,7 @@ func (l *loader) load(name string) error {
 	top := file.Top("a project file")
 	blocks := top.Expect(expr.Shape{
 		Optional: []string{"include"},
-		Blocks:   []string{"target", "targets", "layer", "merge", "app", "apps", "step", "output"},
+		Blocks:   []string{"target", "targets", "layer", "merge", "app", "apps", "step", "output", "source", "data", "claim"},
 	})
 	for _, pattern := range top.FixedTexts("include") {
 		top.Fail(diag.Locate(l.include(path.Dir(name), pattern), expr.Pos(top.Syntax("include").Range())))
@@ -124,6 +126,8 @@ func (l *loader) add(b expr.Block) {
 			b.Fail(diag.Errorf(b.At, "a layer must stand in %s", File).Hintf("move it there: the order of the layers is read in one place"))
 		}
 		l.Inventory.AddLayer(b)
+	case "source", "data", "claim":
+		l.Sources.Add(b)
 	case "merge":
 		l.Inventory.AddMergeRule(b)
 	case "app", "apps":
@@ -139,7 +143,7 @@ func (l *loader) addApp(b expr.Block) {
 	shape := expr.Shape{
 		Required: []string{"package"},
 		Optional: []string{"inputs", "when", "depends_on", "provides", "layout"},
-		Blocks:   []string{"step"},
+		Blocks:   []string{"step", "data", "claim"},
 	}
 	if b.Type == "apps" {
 		shape.Required = append(shape.Required, "for_each", "name")
@@ -147,9 +151,15 @@ func (l *loader) addApp(b expr.Block) {
 	blocks := b.Expect(shape)
 	app := &App{At: b.At, Package: b.Arg("package"), When: b.Arg("when"), DependsOn: b.Arg("depends_on"),
 		Provides: b.Arg("provides"), Layout: b.Arg("layout")}
+	var asking []expr.Block
 	for _, block := range blocks {
-		app.Steps = append(app.Steps, render.ParseStep(block))
+		if block.Type == "step" {
+			app.Steps = append(app.Steps, render.ParseStep(block))
+		} else {
+			asking = append(asking, block)
+		}
 	}
+	l.Sources.AddApp(app.When, asking)
 	l.Inventory.AddApp(b)
 	l.Apps = append(l.Apps, app)
 }

@@ -1,0 +1,144 @@
+package datasources
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/factmill/factmill/datasources/lock"
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// Question is a block with its arguments evaluated.
+type Question struct {
+	block   *block
+	subject diag.Subject
+	source  string
+	args    value.Value // the query or the request
+	id      lock.DataID
+	pick    value.Value // a map from name to path, or null
+	key     string      // empty for data
+}
+
+func (q *Question) isClaim() bool { return q.key != "" }
+
+// name is how results call it: a claim's key, or a data block's name after its target and app.
+func (q *Question) name() string { return cmp.Or(q.key, dataName(q.id)) }
+
+func dataName(id lock.DataID) string {
+	return strings.TrimPrefix(strings.Join([]string{id.Target, strings.TrimPrefix(id.App+"/"+id.Name, "/")}, "/"), "/")
+}
+
+func (q *Question) file() string {
+	if q.isClaim() {
+		return lock.ClaimFile(q.key)
+	}
+	return lock.DataFile(q.id)
+}
+
+func (q *Question) argsAt() diag.Pos {
+	if q.block.args == nil {
+		return q.block.at
+	}
+	return q.block.args.Pos()
+}
+
+func (s *slot) ask(env *expr.Env) (*Question, error) {
+	q := &Question{block: s.block, subject: s.owner.subject(), id: lock.DataID{App: s.owner.app, Name: s.name}}
+	if s.owner.target != nil {
+		q.id.Target = s.owner.target.ID
+	}
+	var err error
+	if q.source, err = s.source.Text(env, "source"); err != nil {
+		return nil, err
+	}
+	if q.source, err = s.owner.resolver.sourceName(q.source, s.source.Pos()); err != nil {
+		return nil, err
+	}
+	if q.args, err = s.args.Eval(env); err != nil {
+		return nil, err
+	}
+	if s.args == nil {
+		q.args = value.NewMap()
+	}
+	switch {
+	case s.sensitive:
+		err = refuseSecret(s.at, s.block)
+	case s.kind == dataKind:
+		q.pick, err = evaluatePick(s.pick, env)
+	case s.key == nil:
+		q.key = dataName(q.id)
+		err = diag.Locate(lock.CheckKey(q.key), s.at)
+	default:
+		if q.key, err = s.key.Text(env.ForPaths(), "key"); err == nil {
+			err = diag.Locate(lock.CheckKey(q.key), s.key.Pos())
+		}
+	}
+	return q, err
+}
+
+func refuseSecret(at diag.Pos, b *block) error {
+	return diag.Errorf(at, "the answer to %s is sensitive, and this version of factmill cannot encrypt it", b).
+		Hintf("it is not stored; ask for a reference to the secret instead of its value")
+}
+
+// answer looks the question up in the lock.
+func (q *Question) answer(held *lock.Lock) (value.Value, error) {
+	if q.isClaim() {
+		return q.claimAnswer(held.Claim(q.key))
+	}
+	switch record := held.Data(q.id); {
+	case record == nil:
+		return value.Value{}, q.unanswered(diag.Errorf(q.block.at, "the lock has no answer for %s", q.block))
+	case !q.isRecordedBy(record):
+		return value.Value{}, q.unanswered(diag.Errorf(q.block.at, "the lock's answer for %s is to another source, query or pick", q.block))
+	case record.Pending != "":
+		return value.Value{}, q.pending(record.Pending, `run "factmill fetch" again when it may be ready`)
+	default:
+		return record.Value, q.checkNotEmpty(record.Value)
+	}
+}
+
+func (q *Question) isRecordedBy(record *lock.Data) bool {
+	return record.Source == q.source && value.Equal(record.Query, q.args) && value.Equal(record.Pick, q.pick)
+}
+
+func (q *Question) isHeldBy(record *lock.Claim) bool {
+	return record.Source == q.source && value.Equal(record.Request, q.args)
+}
+
+func (q *Question) claimAnswer(record *lock.Claim) (value.Value, error) {
+	switch {
+	case record != nil && record.Answered() && !q.isHeldBy(record):
+		return value.Value{}, diag.Errorf(q.argsAt(), "the claim %s is held for %s from %q, but now asks %q for %s",
+			q.key, record.Request.Brief(), record.Source, q.source, q.args.Brief()).
+			Hintf(`change it back or, to get a new answer, run "factmill release %s" and fetch`, q.key)
+	case record == nil || record.Asking || !q.isHeldBy(record):
+		return value.Value{}, q.unanswered(diag.Errorf(q.block.at, "the lock has no answer for %s", q.block))
+	case record.Pending != "" && record.Plugin == manualPlugin:
+		return value.Value{}, q.pending(record.Pending, `give it with "factmill answer `+q.key+` VALUE"`)
+	case record.Pending != "":
+		return value.Value{}, q.pending(record.Pending, `run "factmill fetch" again when it may be ready`)
+	}
+	return record.Value, nil
+}
+
+func (*Question) unanswered(d *diag.Diagnostic) error {
+	d.Lack = diag.Unanswered
+	return d.Hintf(`run "factmill fetch", and commit %s`, lock.Dir)
+}
+
+func (q *Question) pending(reason, remedy string) error {
+	d := diag.Errorf(q.block.at, "%s has no answer yet: %s", q.block, reason).Hintf("%s", remedy)
+	d.Severity = diag.Pending
+	return d
+}
+
+func (q *Question) checkNotEmpty(answer value.Value) error {
+	if q.block.allowEmpty || answer.Kind() != value.List || answer.Len() > 0 {
+		return nil
+	}
+	return diag.Errorf(q.block.at, "the answer to %s is an empty list", q.block).
+		Hintf("check the query and the source; if there may really be nothing, add allow_empty = true")
+}

@@ -1,0 +1,230 @@
+package datasources
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/internal/host"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+const (
+	manualPlugin = "manual"
+	execPlugin   = "exec"
+	// shortestSecret keeps a value such as "1" or "eu" from being blanked out of every message.
+	shortestSecret = 6
+)
+
+// sourceBlock is a source block. Only fetch and release evaluate it.
+type sourceBlock struct {
+	at            diag.Pos
+	label         string
+	forEach, name *expr.Expr
+	args          []sourceArg
+}
+
+type sourceArg struct {
+	name string
+	expr *expr.Expr
+}
+
+func (d *Definition) addSource(b expr.Block) {
+	b.Expect(expr.Shape{Required: []string{"plugin"}, Open: true})
+	label, _ := b.Label()
+	s := &sourceBlock{at: b.At, label: label, forEach: b.Arg("for_each")}
+	for _, attribute := range b.Attributes() {
+		switch name := attribute.Name; {
+		case name == "for_each":
+		case name == "name" && s.forEach != nil:
+			s.name = b.Arg(name)
+		default:
+			s.args = append(s.args, sourceArg{name, b.Arg(name)})
+		}
+	}
+	if i := slices.IndexFunc(d.sources, func(other *sourceBlock) bool { return other.label == label }); i >= 0 {
+		b.Fail(repeated(b, label, d.sources[i].at))
+	}
+	d.sources = append(d.sources, s)
+}
+
+// sourceName checks a source argument as far as the blocks' labels allow, and gives "aws.prod" and "aws[prod]" the
+// one spelling "aws/prod".
+func (d *Definition) sourceName(name string, at diag.Pos) (string, error) {
+	var labels []string
+	computedNames := false
+	for _, s := range d.sources {
+		rest, prefixed := strings.CutPrefix(name, s.label)
+		switch {
+		case s.forEach == nil && name == s.label:
+			return name, nil
+		case s.name != nil:
+			computedNames = true
+		case s.forEach != nil && prefixed && len(rest) > 1 && strings.Contains("/.[", rest[:1]):
+			if rest[0] == '[' {
+				rest = "[" + strings.Trim(strings.TrimSuffix(rest[1:], "]"), `"`)
+			}
+			return s.label + "/" + rest[1:], nil
+		case s.forEach != nil:
+			labels = append(labels, s.label+"/KEY")
+		default:
+			labels = append(labels, s.label)
+		}
+	}
+	if computedNames {
+		return name, nil
+	}
+	return "", noSource(name, at, labels)
+}
+
+func noSource(name string, at diag.Pos, known []string) error {
+	return diag.Errorf(at, "there is no source %q", name).Hintf(`add source %q { plugin = "…" }`, name).Suggest(name, known)
+}
+
+// sourceInstance is a source block, or one element of its for_each.
+type sourceInstance struct {
+	*sourceBlock
+	scope *expr.Scope
+}
+
+// instance finds the source with a name.
+func (r *Resolver) instance(name string) (sourceInstance, error) {
+	env := r.shared.env.In(r.Scope())
+	var names []string
+	var found []sourceInstance
+	var doubt error
+	for _, s := range r.sources {
+		named, err := s.instances(env)
+		if err != nil && (s.name != nil || strings.HasPrefix(name, s.label+"/")) {
+			doubt = err
+		}
+		for _, n := range named {
+			if names = append(names, n.name); n.name == name {
+				found = append(found, sourceInstance{s, n.scope})
+			}
+		}
+	}
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return found[0], diag.Errorf(found[1].at, "two sources are named %q", name).Hintf("give each a name of its own")
+	}
+	return sourceInstance{}, cmp.Or(doubt, noSource(name, diag.Pos{}, names))
+}
+
+type namedScope struct {
+	name  string
+	scope *expr.Scope
+}
+
+func (s *sourceBlock) instances(env *expr.Env) ([]namedScope, error) {
+	if s.forEach == nil {
+		return []namedScope{{s.label, env.Scope}}, nil
+	}
+	scopes, err := s.forEach.Each(env)
+	if err != nil {
+		return nil, err
+	}
+	named := make([]namedScope, len(scopes))
+	for i, scope := range scopes {
+		each := scope.Value("each")
+		key := each.Field("key")
+		if key.IsNumber() {
+			key = each.Field("value") // a position in a list would name another account after every insertion
+		}
+		named[i] = namedScope{s.label + "/" + key.Text(), scope}
+		switch {
+		case s.name != nil:
+			named[i].name, err = s.name.Text(env.In(scope), "name")
+		case key.Text() == "":
+			err = diag.Errorf(s.at, "the elements of source %q have no names", s.label).Hintf("loop over a map, or add name = each.value.…")
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return named, nil
+}
+
+// configure evaluates the block for the host. root is the project's directory.
+func (s sourceInstance) configure(name, root string, base *expr.Env) (host.Block, error) {
+	b := host.Block{Name: name, Ref: host.Ref{At: s.at, Dir: filepath.Join(root, filepath.FromSlash(path.Dir(s.at.File)))}}
+	env := base.In(s.scope.WithFunc("env", func(args []value.Value) (value.Value, error) {
+		v, err := readEnv(args)
+		if len(v.Text()) >= shortestSecret {
+			b.Secrets = append(b.Secrets, v.Text())
+		}
+		return v, err
+	}))
+	var config value.Builder
+	var problems diag.List
+	// The plugin comes first, since exec takes command as its own argument.
+	i := slices.IndexFunc(s.args, func(arg sourceArg) bool { return arg.name == "plugin" })
+	for _, arg := range slices.Concat(s.args[i:i+1], s.args[:i], s.args[i+1:]) {
+		var err error
+		switch {
+		case arg.name == "plugin":
+			b.Ref.Plugin, err = arg.expr.Text(env, arg.name)
+		case arg.name == "command" && b.Ref.Plugin != execPlugin:
+			b.Ref.Command, err = arg.expr.Texts(env, arg.name)
+		case arg.name == "sha256":
+			b.Ref.SHA256, err = arg.expr.Text(env, arg.name)
+		case arg.name == "timeout":
+			b.Timeout, err = evaluateTimeout(arg.expr, env)
+		case arg.name == "concurrency":
+			b.Concurrency, err = evaluateConcurrency(arg.expr, env)
+		default:
+			var v value.Value
+			v, err = arg.expr.Eval(env)
+			config.Set(arg.name, v.At(&value.Origin{Pos: arg.expr.Pos()}))
+		}
+		problems.Add(err)
+	}
+	b.Config = config.Map().At(&value.Origin{Pos: s.at})
+	return b, problems.Err()
+}
+
+func readEnv(args []value.Value) (value.Value, error) {
+	if len(args) < 1 || len(args) > 2 || args[0].Kind() != value.String {
+		return value.Value{}, errors.New("it takes a variable's name and, optionally, a default")
+	}
+	if text := os.Getenv(args[0].Text()); text != "" {
+		return value.NewString(text), nil
+	}
+	if len(args) == 2 {
+		return args[1], nil
+	}
+	d := diag.Errorf(diag.Pos{}, "the environment variable %s is not set", args[0].Text()).Hintf("set it, or give a default as a second argument")
+	d.Recoverable = true
+	return value.Value{}, d
+}
+
+func evaluateTimeout(e *expr.Expr, env *expr.Env) (time.Duration, error) {
+	text, err := e.Text(env, "timeout")
+	if err != nil {
+		return 0, err
+	}
+	timeout, err := time.ParseDuration(text)
+	if err != nil || timeout <= 0 {
+		return 0, diag.Errorf(e.Pos(), "%q is not a length of time", text).Hintf(`write timeout = "30s" or "2m"`)
+	}
+	return timeout, nil
+}
+
+func evaluateConcurrency(e *expr.Expr, env *expr.Env) (int, error) {
+	const most = 256
+	v, err := e.Eval(env)
+	n, whole := v.Int64()
+	if err == nil && (!whole || n < 1 || n > most) {
+		err = diag.Errorf(e.Pos(), "concurrency cannot be %s", v.Brief()).Hintf("give a whole number from 1 to %d", most)
+	}
+	return int(n), err
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/factmill/factmill/datasources"
+	"github.com/factmill/factmill/internal/engine"
+	"github.com/factmill/factmill/internal/style"
+)
+
+func (a *app) fetchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "fetch [--refresh [NAME...]]",
+		Short: "Ask the sources for what the lock lacks",
+		Long: `Evaluate the project, ask its sources for the data and claims that factmill.lock lacks, and repeat until nothing
+is missing. Commit the lock: every other command works from it, offline.
+
+With --refresh, data that the lock has is asked again: all of it, or that of the named data blocks or sources.
+Claims are never asked again.`,
+		Example: `  factmill fetch
+  factmill fetch --refresh clusters --allow-shrink`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	var options engine.FetchOptions
+	var interactive bool
+	selection, format, flags := a.addSelectionFlags(cmd), addFormatFlag(cmd, "text", jsonFormat), cmd.Flags()
+	flags.BoolVar(&options.Refresh, "refresh", false, "ask again for data that the lock has, and print what changed")
+	flags.BoolVar(&options.AllowShrink, "allow-shrink", false, "accept a refreshed answer that has lost records")
+	flags.BoolVar(&interactive, "interactive", false, "prompt for the answers that people give")
+	a.addExecFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, names []string) (err error) {
+		switch {
+		case len(names) > 0 && !options.Refresh:
+			return usagef("names go with --refresh")
+		case interactive && !term.IsTerminal(int(os.Stdin.Fd())):
+			return usagef(`--interactive needs a terminal; elsewhere use "factmill answer KEY VALUE"`)
+		}
+		if options.Selection, err = selection.parse(cmd); err != nil {
+			return err
+		}
+		ctx := cmd.Context()
+		options.Names = names
+		return a.changeLock(ctx, selection.jobs, format, "Fetched", func(keeper *engine.Keeper) error {
+			bar := &progressBar{out: a.stderr, noun: "questions", drawn: time.Now()}
+			keeper.Progress = bar.update
+			defer bar.clear()
+			if interactive {
+				options.Prompt = a.prompter(ctx, os.Stdin, bar)
+			}
+			return keeper.Fetch(ctx, options)
+		})
+	}
+	return cmd
+}
+
+// prompter asks on the terminal. It reads in the background, so that Ctrl-C need not wait for a line.
+func (a *app) prompter(ctx context.Context, in io.Reader, bar *progressBar) func(datasources.Prompt) (string, error) {
+	lines := bufio.NewReader(in)
+	return func(p datasources.Prompt) (string, error) {
+		bar.clear()
+		fmt.Fprintf(a.stderr, "%s %s\n  %s ", a.stderr.palette.Bold(style.Inert(p.Key)), style.Inert(p.Ask), a.stderr.palette.Dim("answer (empty to skip):"))
+		read := make(chan string, 1)
+		go func() {
+			line, _ := lines.ReadString('\n') // the end of input skips, as an empty line does
+			read <- strings.TrimSpace(line)
+		}()
+		select {
+		case line := <-read:
+			return line, nil
+		case <-ctx.Done():
+			fmt.Fprintln(a.stderr)
+			return "", ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/factmill/factmill/datasources"
+	"github.com/factmill/factmill/internal/engine"
+	"github.com/factmill/factmill/internal/style"
+	"github.com/factmill/factmill/internal/tree"
+)
+
+// changeLock runs work with the lock held, and prints what it did, even if it was cut short.
+func (a *app) changeLock(ctx context.Context, jobs int, f *format, verb string, work func(*engine.Keeper) error) error {
+	start := time.Now()
+	root, err := a.projectRoot()
+	if err != nil {
+		return err
+	}
+	a.start(tree.Disk(root), root, jobs)
+	keeper, err := a.engine.Keep(ctx, func() { fmt.Fprintln(a.stderr, "Waiting for another run to finish with the lock") })
+	if err != nil {
+		return err
+	}
+	err = work(keeper)
+	err = cmp.Or(err, keeper.Close())
+	changes := keeper.Changes()
+	if f.name == jsonFormat {
+		err = cmp.Or(err, printJSON(a.stdout, append([]datasources.Change{}, changes...)))
+	} else {
+		a.printLockChanges(changes)
+	}
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+	a.printProblems(err)
+	fmt.Fprintf(a.stderr, "%s in %s: %s\n", verb, elapsed(start), a.countLockChanges(changes))
+	return nil
+}
+
+func (a *app) printLockChanges(changes []datasources.Change) {
+	const mostDetails = 50
+	out, palette := bufio.NewWriter(a.stdout), a.stdout.palette
+	for _, c := range changes {
+		paint := palette.Yellow
+		if c.Action == datasources.Fetched || c.Action == datasources.Claimed || c.Action == datasources.Answered {
+			paint = palette.Green
+		}
+		fmt.Fprintf(out, "%s %s\n", paint(fmt.Sprintf("%-8s", c.Action)), style.Inert(strings.TrimSuffix(c.Name+": "+c.Summary, ": ")))
+		for _, detail := range c.Details[:min(len(c.Details), mostDetails)] {
+			fmt.Fprintf(out, "  %s\n", style.Inert(detail))
+		}
+		if more := len(c.Details) - mostDetails; more > 0 {
+			fmt.Fprintf(out, "  and %d more; -o json lists all\n", more)
+		}
+	}
+	_ = out.Flush() // a failed write to a terminal has nowhere to be reported
+}
+
+func (a *app) countLockChanges(changes []datasources.Change) string {
+	counts := map[datasources.Action]int{}
+	for _, c := range changes {
+		counts[c.Action]++
+	}
+	var parts []string
+	for _, action := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[action], action))
+	}
+	if parts == nil {
+		parts = []string{"the lock is unchanged"}
+	}
+	if a.failed {
+		parts = append(parts, a.stderr.palette.Red("with errors"))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,210 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/factmill/factmill/datasources"
+	"github.com/factmill/factmill/datasources/lock"
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// maxRounds stops a fetch in which every answer leads to a new question.
+const maxRounds = 200
+
+// Keeper is an engine that holds the lock for writing. Its methods stand in for Load, since the project cannot be
+// loaded whole while answers are missing.
+type Keeper struct {
+	*Engine
+	asker *datasources.Asker
+	// overlaps is the lock's complaint, which only release may get past.
+	overlaps error
+}
+
+// Keep waits until no other run is changing the lock, and reads the project files and the lock.
+func (e *Engine) Keep(ctx context.Context, waiting func()) (*Keeper, error) {
+	writer, err := lock.Acquire(ctx, e.Plugins.Root, waiting)
+	if err != nil {
+		return nil, err
+	}
+	k := &Keeper{Engine: e}
+	if err := e.loadFiles(); lock.IsOverlap(err) {
+		k.overlaps = err
+	} else if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	k.asker = &datasources.Asker{Lock: e.lock, Writer: writer, Host: e.Plugins.Host, Root: e.Plugins.Root, Report: &e.Report}
+	return k, nil
+}
+
+// Close lets the next run in.
+func (k *Keeper) Close() error { return k.asker.Writer.Close() }
+
+// Changes lists what has been done to the lock.
+func (k *Keeper) Changes() []datasources.Change { return k.asker.Changes() }
+
+// FetchOptions say what to ask for.
+type FetchOptions struct {
+	Selection
+	// Refresh asks again for data that the lock has: for the blocks or sources in Names, or else for all.
+	Refresh     bool
+	Names       []string
+	AllowShrink bool
+	// Prompt, if set, asks a person. It returns "" to leave the claim pending.
+	Prompt func(datasources.Prompt) (string, error)
+}
+
+// Fetch evaluates the project and asks for what the lock lacks, until nothing more can be asked.
+func (k *Keeper) Fetch(ctx context.Context, options FetchOptions) error {
+	if k.overlaps != nil {
+		return k.overlaps
+	}
+	if err := checkGlobs("data block or source", options.Names, k.project.Sources.Names()); err != nil {
+		return err
+	}
+	k.asker.AllowShrink, k.asker.Progress = options.AllowShrink, k.Progress
+	if options.Refresh {
+		k.asker.Refresh = func(block, source string) bool {
+			label, _, _ := strings.Cut(source, "/")
+			return matchesAny(options.Names, block) || matchesAny(options.Names, label)
+		}
+	}
+	prompted := map[string]bool{}
+	for range maxRounds {
+		census, err := k.census(ctx, options.Selection)
+		if err != nil {
+			return err
+		}
+		if k.asker.Round(ctx, k.resolver, census) {
+			continue
+		}
+		if answered, err := k.prompt(census, options.Prompt, prompted); err != nil {
+			return err
+		} else if !answered {
+			k.asker.Conclude(census, options.isEverything())
+			return ctx.Err()
+		}
+	}
+	return diag.Errorf(diag.Pos{}, "there are still new questions after %d rounds", maxRounds).
+		Hintf("look for a query that changes with its own answer")
+}
+
+func (k *Keeper) prompt(census datasources.Census, ask func(datasources.Prompt) (string, error), prompted map[string]bool) (answered bool, err error) {
+	for _, prompt := range k.asker.Prompts(census) {
+		if ask == nil || prompted[prompt.Key] {
+			continue
+		}
+		prompted[prompt.Key] = true
+		text, err := ask(prompt)
+		if err == nil && text != "" {
+			answered, err = true, k.asker.Answer(prompt.Key, value.NewString(text), false)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return answered, nil
+}
+
+// census evaluates the project against the lock as it now stands, and lists the selected questions.
+func (k *Keeper) census(ctx context.Context, s Selection) (datasources.Census, error) {
+	failure := k.loadTargets()
+	census := k.resolver.Shared()
+	if census.Doubt(diag.Subject{}, failure); failure != nil {
+		return census, ctx.Err()
+	}
+	targets, err := k.selectTargets(s, nil)
+	if err != nil {
+		// A refresh may be about to bring the target that was named.
+		census.Doubt(diag.Subject{}, err)
+		return census, ctx.Err()
+	}
+	perTarget := make([]datasources.Census, len(targets))
+	err = k.parallel(ctx, len(targets), func(i int) {
+		failure := guarded(func() error {
+			facts, err := k.inventory.Facts(targets[i])
+			perTarget[i] = datasources.OfTarget(facts, err, s.hasApp)
+			return nil
+		})
+		perTarget[i].Doubt(diag.Subject{Target: targets[i].Name}, failure)
+	})
+	for _, part := range perTarget {
+		census.Add(part)
+	}
+	return census, err
+}
+
+// Release gives back the claims whose keys match the globs or, with none, all that no block makes any more.
+func (k *Keeper) Release(ctx context.Context, globs []string, mode datasources.ReleaseMode) error {
+	census, err := k.census(ctx, Selection{})
+	if err != nil {
+		return err
+	}
+	held := k.asker.Keys()
+	keys := k.asker.Undeclared(census)
+	switch {
+	case len(globs) > 0:
+		keys, err = keysMatching(globs, held, keys, census.Partial)
+	case census.Partial:
+		for _, problem := range census.Problems {
+			k.Report.Add(problem.Subject, problem.Diagnostic)
+		}
+		err = diag.Errorf(diag.Pos{}, "nothing was released, because it is not certain which claims the project still makes").
+			Hintf("settle what is reported here, or name the keys to release")
+	}
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if err := k.asker.Release(ctx, k.resolver, key, mode); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			k.Report.Add(diag.Subject{}, err)
+		}
+	}
+	return nil
+}
+
+// keysMatching takes any claim that is named in full, but by a pattern only those that are no longer made.
+func keysMatching(globs, held, undeclared []string, doubtful bool) ([]string, error) {
+	var keys []string
+	for _, glob := range globs {
+		matches := slices.DeleteFunc(slices.Clone(undeclared), func(key string) bool { return doubtful || !matchesKey(glob, key) })
+		if slices.Contains(held, glob) {
+			matches = []string{glob}
+		}
+		if len(matches) == 0 && strings.ContainsAny(glob, "*?[") {
+			return nil, diag.Errorf(diag.Pos{}, "%q matches no claim that is known to be out of use", glob).
+				Hintf("a claim that a block still makes has to be named in full")
+		}
+		if len(matches) == 0 {
+			return nil, diag.Errorf(diag.Pos{}, "the lock holds no claim %s", glob).Hintf("it holds none at all").Suggest(glob, held)
+		}
+		keys = append(keys, matches...)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys), nil
+}
+
+// matchesKey lets "lab/*" match "lab/web/vip".
+func matchesKey(glob, key string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(key, "/", "\x00"))
+	return matched
+}
+
+// Answer gives a person's answer to a claim.
+func (k *Keeper) Answer(ctx context.Context, key string, answer value.Value, replace bool) error {
+	if k.overlaps != nil {
+		return k.overlaps
+	}
+	census, err := k.census(ctx, Selection{})
+	if err != nil {
+		return err
+	}
+	k.asker.Pose(ctx, k.resolver, census, key)
+	return k.asker.Answer(key, answer, replace)
+}

@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/host"
+	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/plugins"
+	"github.com/factmill/factmill/render"
+)
+
+// Plugins is how an engine reaches plugins. An engine without a Host runs none.
+type Plugins struct {
+	Host *host.Host
+	Root string // the project's directory, absolute
+	// Context ends the calls that steps make, which are far below any caller that has one.
+	Context context.Context
+}
+
+// functions runs the function plugins of one variant. It implements render.PluginRunner.
+type functions struct {
+	Plugins
+	subject diag.Subject
+}
+
+func (f functions) locate(ref render.PluginRef) (host.Ref, error) {
+	if f.Host == nil {
+		return host.Ref{}, diag.Errorf(ref.At, "plugins cannot run here").Hintf("render the project to run this step")
+	}
+	return host.Ref{Plugin: ref.Name, Command: ref.Command, SHA256: ref.SHA256, At: ref.At, Dir: filepath.Join(f.Root, filepath.FromSlash(ref.Dir))}, nil
+}
+
+func (f functions) Build(ref render.PluginRef) (string, error) {
+	located, err := f.locate(ref)
+	if err != nil {
+		return "", err
+	}
+	return f.Host.Build(located)
+}
+
+func (f functions) Run(ref render.PluginRef, config value.Value, resources [][]byte) (plugins.FunctionOutput, error) {
+	located, err := f.locate(ref)
+	if err != nil {
+		return plugins.FunctionOutput{}, err
+	}
+	function, err := f.Host.Function(f.Context, located)
+	if err != nil {
+		return plugins.FunctionOutput{}, err
+	}
+	encoded, err := function.Encode(config, ref.At)
+	if err != nil {
+		return plugins.FunctionOutput{}, err
+	}
+	return function.Run(f.Context, plugins.FunctionInput{Config: encoded, Resources: resources, Target: f.subject.Target, App: f.subject.App})
+}
