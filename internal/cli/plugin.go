@@ -116,7 +116,7 @@ func (a *app) withPlugin(cmd *cobra.Command, name string, use func(openPlugin) e
 	}
 	// Describing a plugin asks it nothing, and testing one has its own --allow-exec.
 	options := host.Options{Dir: dir, AllowExec: true, Builtins: builtin.Sources()}
-	if verbose, _ := cmd.Flags().GetBool("verbose"); verbose {
+	if a.verbose {
 		options.Log = a.stderr
 	}
 	h := host.New(options)
