@@ -24,15 +24,6 @@ func DecodeYAML(file string, data []byte) (value.Value, diag.List) {
 	return decodeRoot(file, roots[0])
 }
 
-// DecodeJSON reads JSON as plain data, with an origin on every value.
-func DecodeJSON(file string, data []byte) (value.Value, diag.List) {
-	root, err := ParseJSON(file, data)
-	if err != nil {
-		return value.Value{}, diag.From(err)
-	}
-	return decodeRoot(file, root)
-}
-
 func startOf(file string) *value.Origin {
 	return &value.Origin{Pos: diag.Pos{File: file, Line: 1, Column: 1}}
 }

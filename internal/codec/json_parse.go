@@ -19,6 +19,14 @@ const (
 
 // ParseJSON reads strict JSON. Numbers keep their text, strings are double-quoted, and a repeated key is an error.
 func ParseJSON(file string, data []byte) (*yaml.Node, error) {
+	r, err := newJSONReader(file, data)
+	if err != nil {
+		return nil, err
+	}
+	return r.node(0)
+}
+
+func newJSONReader(file string, data []byte) (*jsonReader, error) {
 	text, err := Text(file, data)
 	if err != nil {
 		return nil, err
@@ -26,8 +34,7 @@ func ParseJSON(file string, data []byte) (*yaml.Node, error) {
 	if !json.Valid(text) {
 		return nil, jsonSyntaxError(file, text)
 	}
-	r := jsonReader{file: file, cursor: cursor{text: string(text)}}
-	return r.node(0)
+	return &jsonReader{file: file, cursor: cursor{text: string(text)}}, nil
 }
 
 // jsonReader makes nodes of text that is known to be valid, adding the positions that encoding/json does not give.
@@ -54,7 +61,9 @@ func (r *jsonReader) node(depth int) (*yaml.Node, error) {
 		return n, r.content(n, "]", depth)
 	case '"':
 		n.Tag, n.Style = stringTag, yaml.DoubleQuotedStyle
-		return n, r.quoted(&n.Value)
+		var err error
+		n.Value, err = r.quoted()
+		return n, err
 	}
 	n.Value = r.until(jsonSpace + ",]}")
 	if n.Tag = coreTag(n.Value); n.Tag == floatTag {
@@ -75,7 +84,7 @@ func (r *jsonReader) content(parent *yaml.Node, closer string, depth int) error 
 	return nil
 }
 
-func (r *jsonReader) quoted(into *string) error {
+func (r *jsonReader) quoted() (string, error) {
 	end := 1
 	for ; r.text[end] != '"'; end++ {
 		if r.text[end] == '\\' {
@@ -84,10 +93,11 @@ func (r *jsonReader) quoted(into *string) error {
 	}
 	literal := r.advance(end + 1)
 	if strings.Contains(literal, `\`) {
-		return json.Unmarshal([]byte(literal), into)
+		var text string
+		err := json.Unmarshal([]byte(literal), &text)
+		return text, err
 	}
-	*into = literal[1:end]
-	return nil
+	return literal[1:end], nil
 }
 
 func jsonSyntaxError(file string, text []byte) error {
