@@ -69,6 +69,9 @@ func (r *reference) meant(scope *Scope) string {
 	if exact := written[r.name]; exact != "" {
 		return exact
 	}
+	if r.name == strings.ToUpper(r.name) {
+		return "" // a shell variable, and no typo
+	}
 	nearest, _ := diag.Nearest(r.name, names)
 	return written[nearest]
 }

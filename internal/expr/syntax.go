@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
@@ -44,7 +45,22 @@ func ParseFile(name string, data []byte) (*File, error) {
 	if problems.HasErrors() {
 		return nil, syntaxError(problems)
 	}
-	return &File{Source: text, body: parsed.Body.(*hclsyntax.Body)}, nil
+	file := &File{Source: text, body: parsed.Body.(*hclsyntax.Body)}
+	hclsyntax.VisitAll(file.body, file.refuseLeadingZero) //nolint:errcheck // it reports to the file
+	return file, nil
+}
+
+// refuseLeadingZero catches a file mode such as 0755, which HCL would read as seven hundred and fifty-five.
+func (f *File) refuseLeadingZero(n hclsyntax.Node) hcl.Diagnostics {
+	literal, ok := n.(*hclsyntax.LiteralValueExpr)
+	if !ok || literal.Val.Type() != cty.Number {
+		return nil
+	}
+	if text := literal.SrcRange.SliceBytes(f.Source); len(text) > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9' {
+		f.Problems.Add(diag.Errorf(Pos(literal.SrcRange), "the number %s has a leading zero", text).
+			Hintf(`write "%s" for text, parseint("%s", 8) for octal, or leave the zero out`, text, text))
+	}
+	return nil
 }
 
 // syntaxError keeps the first mistake only: the others mostly follow from it.

@@ -36,6 +36,7 @@ func (s *Schema) refusal(app string, given value.Value, err error) error {
 		}
 		if f.rule.Line == 0 {
 			f.rule = s.position(e)
+			f.rule.Column = 0 // CUE's column is often that of the default, not of the broken bound
 		}
 	}
 	var problems diag.List
