@@ -31,6 +31,30 @@ func TestFleet(t *testing.T) {
 	t.Run("a second run writes nothing", func(t *testing.T) { checkSecondRun(t, out) })
 }
 
+func TestFleetLock(t *testing.T) {
+	t.Setenv("FACTMILL_CACHE_DIR", t.TempDir())
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("fleet")); err != nil {
+		t.Fatal(err)
+	}
+	lock, committed := filepath.Join(dir, "factmill.lock"), contents(t, "fleet/factmill.lock")
+	if len(committed) != 24 {
+		t.Fatalf("the lock has %d records, want two for each of 12 clusters", len(committed))
+	}
+	before := backdate(t, dir)
+	run(t, "fetch", "-C", dir)
+	if !maps.EqualFunc(before, modified(t, dir), time.Time.Equal) {
+		t.Error("fetch wrote or removed files, though the lock is complete")
+	}
+	if err := os.RemoveAll(lock); err != nil {
+		t.Fatal(err)
+	}
+	run(t, "fetch", "-C", dir)
+	if got := contents(t, lock); !maps.Equal(got, committed) {
+		t.Errorf("fetching from no lock gave\n%v\nwant\n%v", got, committed)
+	}
+}
+
 func checkHub(t *testing.T, out string) {
 	configMap := decode[struct{ Data map[string]string }](t, read(t, out, "hub-eu-1/monitoring-hub/configmap_prometheus-*.yaml"))
 	config := decode[struct {
@@ -91,12 +115,12 @@ func checkValues(t *testing.T, out string) {
 	const tfvars = `cluster_name       = "prod-eu-1"
 region             = "eu-west-1"
 kubernetes_version = "1.33"
-pod_cidr           = "10.65.0.0/16"
-ingress_vip        = "10.10.0.11"
+pod_cidr           = "10.69.0.0/16"
+ingress_vip        = "10.10.0.4"
 node_count         = 12
 `
 	contains(t, out, "prod-eu-1/terraform/cluster.auto.tfvars", tfvars)
-	contains(t, out, "prod-us-2/ingress-nginx/service_ingress-nginx.yaml", "loadBalancerIP: 10.20.0.12\n")
+	contains(t, out, "prod-us-2/ingress-nginx/service_ingress-nginx.yaml", "loadBalancerIP: 10.20.0.3\n")
 	contains(t, out, "prod-eu-1/shop/deployment_shop.yaml", "replicas: 6\n")
 	contains(t, out, "dev-eu-1/shop/deployment_shop.yaml", "value: debug\n", "value: EUR\n", "storefront:2.8.0-rc.1\n")
 	contains(t, out, "dev-eu-1/shop/configmap_shop-*.yaml", "DATABASE_HOST: postgres.shop-db.svc\n")
@@ -122,13 +146,7 @@ func checkKustomize(t *testing.T, out string) {
 }
 
 func checkSecondRun(t *testing.T, out string) {
-	// Backdating shows a rewrite even where the file system's clock is coarse.
-	for file := range modified(t, out) {
-		if err := os.Chtimes(file, time.Time{}, time.Unix(1e9, 0)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	before := modified(t, out)
+	before := backdate(t, out)
 	render(t, out)
 	if !maps.EqualFunc(before, modified(t, out), time.Time.Equal) {
 		t.Error("the second run wrote or removed files")
@@ -137,11 +155,43 @@ func checkSecondRun(t *testing.T, out string) {
 
 func render(t *testing.T, out string) {
 	t.Helper()
-	var printed bytes.Buffer
-	status := cli.Run(t.Context(), []string{"render", "-C", "fleet", "--out", out}, &printed, &printed)
-	if status != 0 || strings.Count(printed.String(), "\n") != 1 {
-		t.Fatalf("want status 0 and only the closing line, got %d and:\n%s", status, &printed)
+	if printed := run(t, "render", "-C", "fleet", "--out", out); strings.Count(printed, "\n") != 1 {
+		t.Fatalf("want only the closing line, got:\n%s", printed)
 	}
+}
+
+func run(t *testing.T, args ...string) string {
+	t.Helper()
+	var printed bytes.Buffer
+	if status := cli.Run(t.Context(), args, &printed, &printed); status != 0 {
+		t.Fatalf("%s ended with status %d:\n%s", args[0], status, &printed)
+	}
+	return printed.String()
+}
+
+// backdate makes a rewrite show even where the file system's clock is coarse, and returns the files' times.
+func backdate(t *testing.T, dir string) map[string]time.Time {
+	t.Helper()
+	for file := range modified(t, dir) {
+		if err := os.Chtimes(file, time.Time{}, time.Unix(1e9, 0)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return modified(t, dir)
+}
+
+// contents returns the text of each file under dir, with the line ends that git may have changed put back.
+func contents(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	texts := map[string]string{}
+	for file := range modified(t, dir) {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[strings.TrimPrefix(file, filepath.Clean(dir))] = strings.ReplaceAll(string(data), "\r\n", "\n")
+	}
+	return texts
 }
 
 func modified(t *testing.T, dir string) map[string]time.Time {

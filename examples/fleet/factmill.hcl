@@ -6,6 +6,19 @@ targets "clusters" {
   labels   = { env = each.value.env, region = each.value.region, role = each.value.role }
 }
 
+# "factmill fetch" gives each cluster its addresses, and factmill.lock/ keeps them.
+source "pools" { plugin = "ipam" }
+
+claim "vip" {
+  source  = "pools"
+  request = { pool = facts.net.vip_pool }
+}
+
+claim "pods" {
+  source  = "pools"
+  request = { pool = "10.64.0.0/10", prefix_length = 16 }
+}
+
 # Later layers win.
 layer "global" { path = "inventory/global" }
 layer "region" { path = "inventory/region/${target.labels.region}" }
@@ -15,8 +28,8 @@ layer "env" { path = "inventory/env/${target.labels.env}" }
 layer "addresses" {
   facts = {
     net = {
-      vip      = target.record.vip
-      pod_cidr = target.record.pod_cidr
+      vip      = claim.vip.address
+      pod_cidr = claim.pods.cidr
     }
   }
 }

@@ -7,3 +7,5 @@ apps:
     env:
       - name: CURRENCY
         value: INR
+net:
+  vip_pool: 10.30.0.0/24

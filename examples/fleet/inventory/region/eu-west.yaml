@@ -8,3 +8,5 @@ apps:
     env:
       - name: CURRENCY
         value: EUR
+net:
+  vip_pool: 10.10.0.0/24
