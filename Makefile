@@ -1,7 +1,7 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build install test test-race test-cache bench bench-output lint clean
+.PHONY: build install test test-race test-cache bench bench-output bench-fetch lint clean
 
 build: ## Build every program into bin/.
 	$(GO) build -o bin/ ./cmd/...
@@ -18,11 +18,14 @@ test-race: ## Run the tests under the race detector, which needs a C compiler.
 test-cache: ## Compare cached renders with uncached ones after many more edits than test does.
 	$(GO) test ./internal/cli -run '^TestCache' -cache.seeds 30 -cache.sweep
 
-bench: ## Run the benchmarks, one package at a time, except the slow one of bench-output.
-	$(GO) test -p 1 -run '^$$' -bench . -skip '^BenchmarkWriteFleet$$' ./...
+bench: ## Run the benchmarks, one package at a time, except the slow ones of bench-output and bench-fetch.
+	$(GO) test -p 1 -run '^$$' -bench . -skip '^Benchmark(WriteFleet|FetchAgainstRender)$$' ./...
 
 bench-output: ## Write 105,000 files several times over, and compare with cp -r.
 	$(GO) test -run '^$$' -bench '^BenchmarkWriteFleet$$' -benchtime 1x ./internal/output
+
+bench-fetch: ## Fetch 15,000 claims, and compare with the cold render of their fleet.
+	$(GO) test -run '^$$' -bench '^BenchmarkFetchAgainstRender$$' -benchtime 1x ./internal/engine
 
 lint: ## Run go vet and golangci-lint on every module.
 	$(GO) vet ./...
