@@ -31,6 +31,7 @@ type Asker struct {
 	Root   string // the project's directory, absolute
 	Report *diag.Report
 	// Refresh reports whether a data block that has an answer is to be asked again. It may be nil.
+	// source is the label of its source's block.
 	Refresh     func(block, source string) bool
 	AllowShrink bool
 	// Progress, if set, is called from any goroutine as each question is done.
@@ -38,8 +39,11 @@ type Asker struct {
 
 	conns map[string]*conn
 	// tried holds the questions that this run has asked, whatever came of it.
-	tried map[triedKey]bool
-	reads memo.Map[readKey, reply]
+	tried  map[triedKey]bool
+	reads  memo.Map[readKey, reply]
+	replay replay
+	// stalled holds the sources that the last round could not ask, because their own arguments lack an answer.
+	stalled []diag.Case
 
 	mu          sync.Mutex
 	changes     []Change
@@ -70,6 +74,8 @@ const (
 	Waiting  Action = "pending"
 	Dropped  Action = "dropped"
 	Released Action = "released"
+	// Releasable is what a dry run says instead of Released.
+	Releasable Action = "would release"
 )
 
 // Change is one record of the lock that was written or removed.

@@ -1,6 +1,7 @@
 package datasources
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,6 +11,68 @@ import (
 	"github.com/factmill/factmill/inventory/value"
 	"github.com/factmill/factmill/plugins"
 )
+
+// claimAll goes in key order and saves each answer before the next, so that a run that was cut short picks up
+// where it stopped, with the same result.
+func (a *Asker) claimAll(ctx context.Context, c *conn, questions []*Question) {
+	slices.SortFunc(questions, func(x, y *Question) int { return cmp.Compare(x.key, y.key) })
+	for _, q := range questions {
+		if ctx.Err() != nil {
+			return
+		}
+		a.finish(ctx, q, a.claim(ctx, c, q))
+	}
+}
+
+func (a *Asker) claim(ctx context.Context, c *conn, q *Question) error {
+	next := lock.Claim{Key: q.key, Source: q.source, Plugin: c.plugin, Request: q.args}
+	old := a.Lock.Claim(q.key)
+	if old != nil && !q.isHeldBy(old) {
+		if err := a.withdraw(ctx, c, old); err != nil {
+			return err
+		}
+		old = nil
+	}
+	if old == nil && !c.Description().LockOnly {
+		// If the reply is lost, this record is how release knows that the source may hold something.
+		intent := next
+		intent.Asking = true
+		if err := a.Writer.PutClaim(a.Lock, intent); err != nil {
+			return err
+		}
+	}
+	got, err := c.call(func() (plugins.Answer, error) { return c.Claim(ctx, q.key, q.args) })
+	switch {
+	case err != nil:
+		return err
+	case got.Sensitive:
+		return refuseSecret(q.block.at, q.block)
+	}
+	next.Value, next.Pending, next.Allocation = got.value, got.Pending, got.Allocation
+	if err := a.Writer.PutClaim(a.Lock, next); err != nil {
+		return err
+	}
+	if got.Pending == "" {
+		a.record(Change{Action: Claimed, Name: q.key, Summary: summariseClaim(next.Value)})
+	} else if old == nil || old.Pending != got.Pending {
+		a.record(Change{Action: Waiting, Name: q.key, Summary: got.Pending})
+	}
+	return nil
+}
+
+// withdraw takes back a request that was never answered, before another is made under its key.
+func (a *Asker) withdraw(ctx context.Context, c *conn, old *lock.Claim) error {
+	switch {
+	case old.Plugin == manualPlugin:
+		return nil
+	case old.Source != c.name:
+		return diag.Errorf(diag.Pos{}, "the claim %s still waits for the source %q", old.Key, old.Source).
+			Hintf(`run "factmill release %s" first`, old.Key)
+	}
+	return diag.Amend(c.Release(ctx, heldOf(old)), func(d *diag.Diagnostic) {
+		*d = *d.Hintf(`an earlier request under this key could not be taken back; if it allocated nothing, run "factmill release --forget %s"`, old.Key)
+	})
+}
 
 // Undeclared lists the keys that the lock holds and a census does not claim.
 func (a *Asker) Undeclared(census Census) []string {
@@ -56,12 +119,14 @@ func (a *Asker) Release(ctx context.Context, r *Resolver, key string, mode Relea
 			})
 		}
 	}
+	action := Releasable
 	if mode != Pretend {
 		if err := a.Writer.DropClaim(a.Lock, key); err != nil {
 			return err
 		}
+		action = Released
 	}
-	a.record(Change{Action: Released, Name: key, Summary: summariseClaim(record.Value)})
+	a.record(Change{Action: action, Name: key, Summary: summariseClaim(record.Value)})
 	return nil
 }
 
@@ -111,7 +176,9 @@ func (a *Asker) Pose(ctx context.Context, r *Resolver, census Census, key string
 	q := census.Questions[i]
 	if c, err := a.connect(ctx, r, q.source); err == nil && c.plugin == manualPlugin {
 		before := len(a.changes)
-		a.Round(ctx, r, Census{Questions: []*Question{q}})
+		open, faults := a.prepare(ctx, r, Census{Questions: []*Question{q}})
+		a.report(faults)
+		a.ask(ctx, open)
 		a.changes = a.changes[:before]
 	}
 }

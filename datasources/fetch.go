@@ -1,7 +1,6 @@
 package datasources
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -19,27 +18,45 @@ const readers = 256
 // evaluated again. Shared data comes first, then the targets' data, and claims only when no read is left,
 // so that nothing is allocated for a target that an answer is about to remove.
 func (a *Asker) Round(ctx context.Context, r *Resolver, census Census) bool {
-	open, ok := a.prepare(ctx, r, census)
-	if !ok || len(open) == 0 {
-		return false
-	}
-	stage := func(q *Question) int {
-		switch {
-		case q.isClaim():
-			return 2
-		case q.id.Target != "":
-			return 1
+	open, faults := a.prepare(ctx, r, census)
+	if len(faults) > 0 {
+		// A stale answer may be what makes a question malformed, so a refresh goes ahead.
+		if open = slices.DeleteFunc(open, func(q *Question) bool { return !a.hasAnswer(q) }); len(open) == 0 {
+			a.report(faults)
+			return false
 		}
-		return 0
 	}
-	first := stage(slices.MinFunc(open, func(x, y *Question) int { return stage(x) - stage(y) }))
+	if len(open) == 0 {
+		return a.replay.reveal(census.Questions) || a.replay.end()
+	}
+	first := slices.MinFunc(open, func(x, y *Question) int { return x.stage() - y.stage() })
+	if first.isClaim() {
+		if !a.replay.begun && a.replay.begin(a.Keys()) {
+			return true
+		}
+		a.replay.reveal(census.Questions)
+	}
+	a.ask(ctx, slices.DeleteFunc(open, func(q *Question) bool { return q.stage() != first.stage() }))
+	return true
+}
+
+func (q *Question) stage() int {
+	switch {
+	case q.isClaim():
+		return 2
+	case q.id.Target != "":
+		return 1
+	}
+	return 0
+}
+
+// ask takes questions of one stage.
+func (a *Asker) ask(ctx context.Context, open []*Question) {
 	bySource := map[string][]*Question{}
 	for _, q := range open {
-		if stage(q) == first {
-			bySource[q.source], a.tried[triedKey{q.file(), q.readKey()}] = append(bySource[q.source], q), true
-			a.total++
-		}
+		bySource[q.source], a.tried[triedKey{q.file(), q.readKey()}] = append(bySource[q.source], q), true
 	}
+	a.total += len(open)
 	var sources sync.WaitGroup
 	for name, questions := range bySource {
 		if c := a.conns[name]; questions[0].isClaim() {
@@ -49,15 +66,20 @@ func (a *Asker) Round(ctx context.Context, r *Resolver, census Census) bool {
 		}
 	}
 	sources.Wait()
-	return true
 }
 
-// prepare returns the questions to ask. ok is false if any is malformed, in which case none should be asked.
-func (a *Asker) prepare(ctx context.Context, r *Resolver, census Census) (open []*Question, ok bool) {
+func (a *Asker) report(faults []diag.Case) {
+	for _, fault := range faults {
+		a.Report.Add(fault.Subject, fault.Diagnostic)
+	}
+}
+
+// prepare returns the questions that can be asked, and what is wrong with those that are malformed.
+func (a *Asker) prepare(ctx context.Context, r *Resolver, census Census) (open []*Question, faults []diag.Case) {
 	if a.tried == nil {
 		a.tried = map[triedKey]bool{}
 	}
-	ok = true
+	a.stalled = nil
 	keys, unusable := map[string]*Question{}, map[string]error{}
 	for _, q := range census.Questions {
 		var err error
@@ -67,7 +89,7 @@ func (a *Asker) prepare(ctx context.Context, r *Resolver, census Census) (open [
 		case first != nil:
 			err = diag.Errorf(q.argsAt(), "the key %s is claimed twice, with different requests", q.key).
 				Notef(first.argsAt(), "it is also claimed").Hintf("put what differs, such as target.id, in the key")
-		case !a.isOpen(q):
+		case !a.isOpen(r, q):
 			keys[q.file()] = q
 			continue
 		default:
@@ -83,12 +105,20 @@ func (a *Asker) prepare(ctx context.Context, r *Resolver, census Census) (open [
 		switch {
 		case err == nil:
 			open = append(open, q)
-		case !diag.IsWaiting(err): // otherwise the source's own arguments need an answer first
-			a.Report.Add(q.subject, diag.Locate(err, q.block.source.Pos()))
-			ok = false
+		case diag.IsWaiting(err):
+			a.stalled = append(a.stalled, diag.Case{Subject: q.subject, Diagnostic: q.stalledBy(diag.From(err)[0])})
+		default:
+			for _, d := range diag.From(diag.Locate(err, q.block.source.Pos())) {
+				faults = append(faults, diag.Case{Subject: q.subject, Diagnostic: d})
+			}
 		}
 	}
-	return open, ok
+	return open, faults
+}
+
+func (q *Question) stalledBy(lack *diag.Diagnostic) *diag.Diagnostic {
+	return diag.Errorf(q.block.source.Pos(), "the source %q cannot be asked, because its own arguments wait: %s", q.source, lack.Summary).
+		Hintf("a source can read only data that other sources have answered")
 }
 
 func (c *conn) check(q *Question) error {
@@ -99,19 +129,24 @@ func (c *conn) check(q *Question) error {
 }
 
 // isOpen reports whether this run has yet to ask a question.
-func (a *Asker) isOpen(q *Question) bool {
+func (a *Asker) isOpen(r *Resolver, q *Question) bool {
 	if q.isClaim() {
 		if record := a.Lock.Claim(q.key); record != nil && record.Answered() {
 			return false
 		}
-	} else if record := a.Lock.Data(q.id); record != nil && record.Pending == "" && q.isRecordedBy(record) && !a.refreshes(q) {
+	} else if a.hasAnswer(q) && (a.Refresh == nil || !a.Refresh(q.block.name, r.labelOf(q.source))) {
 		return false
 	}
 	return !a.tried[triedKey{q.file(), q.readKey()}]
 }
 
-func (a *Asker) refreshes(q *Question) bool {
-	return a.Refresh != nil && a.Refresh(q.block.name, q.source)
+// hasAnswer reports whether a question is for data that the lock has, so that asking it is a refresh.
+func (a *Asker) hasAnswer(q *Question) bool {
+	if q.isClaim() {
+		return false
+	}
+	record := a.Lock.Data(q.id)
+	return record != nil && record.Pending == "" && q.isRecordedBy(record)
 }
 
 func (a *Asker) readAll(ctx context.Context, c *conn, questions []*Question) {
@@ -178,78 +213,23 @@ func (a *Asker) compare(q *Question, old *lock.Data, next lock.Data) (Change, er
 	} else {
 		difference.lost = []string{"all of it, since it is now pending"}
 	}
-	if len(difference.lost) > 0 && !a.AllowShrink && a.refreshes(q) && old.Source == q.source && value.Equal(old.Query, q.args) {
+	// Under another pick the fields differ anyway, so only the number of records tells.
+	if next.Pending == "" && !value.Equal(old.Pick, next.Pick) && (next.Value.Kind() != value.List || next.Value.Len() >= old.Value.Len()) {
+		return change, nil
+	}
+	if len(difference.lost) > 0 && !a.AllowShrink && old.Source == q.source && value.Equal(old.Query, q.args) {
 		return change, diag.Errorf(q.block.at, "the new answer to %s loses records: %s", q.block, diag.Enumerate(difference.lost, 10)).
 			Hintf("the lock keeps the old answer; if they are really gone, add --allow-shrink")
 	}
 	return change, nil
 }
 
-// claimAll goes in key order and saves each answer before the next, so that a run that was cut short picks up
-// where it stopped, with the same result.
-func (a *Asker) claimAll(ctx context.Context, c *conn, questions []*Question) {
-	slices.SortFunc(questions, func(x, y *Question) int { return cmp.Compare(x.key, y.key) })
-	for _, q := range questions {
-		if ctx.Err() != nil {
-			return
-		}
-		a.finish(ctx, q, a.claim(ctx, c, q))
-	}
-}
-
-func (a *Asker) claim(ctx context.Context, c *conn, q *Question) error {
-	next := lock.Claim{Key: q.key, Source: q.source, Plugin: c.plugin, Request: q.args}
-	old := a.Lock.Claim(q.key)
-	if old != nil && !q.isHeldBy(old) {
-		if err := a.withdraw(ctx, c, old); err != nil {
-			return err
-		}
-		old = nil
-	}
-	if old == nil && !c.Description().LockOnly {
-		// If the reply is lost, this record is how release knows that the source may hold something.
-		intent := next
-		intent.Asking = true
-		if err := a.Writer.PutClaim(a.Lock, intent); err != nil {
-			return err
-		}
-	}
-	got, err := c.call(func() (plugins.Answer, error) { return c.Claim(ctx, q.key, q.args) })
-	switch {
-	case err != nil:
-		return err
-	case got.Sensitive:
-		return refuseSecret(q.block.at, q.block)
-	}
-	next.Value, next.Pending, next.Allocation = got.value, got.Pending, got.Allocation
-	if err := a.Writer.PutClaim(a.Lock, next); err != nil {
-		return err
-	}
-	if got.Pending == "" {
-		a.record(Change{Action: Claimed, Name: q.key, Summary: summariseClaim(next.Value)})
-	} else if old == nil || old.Pending != got.Pending {
-		a.record(Change{Action: Waiting, Name: q.key, Summary: got.Pending})
-	}
-	return nil
-}
-
-// withdraw takes back a request that was never answered, before another is made under its key.
-func (a *Asker) withdraw(ctx context.Context, c *conn, old *lock.Claim) error {
-	switch {
-	case old.Plugin == manualPlugin:
-		return nil
-	case old.Source != c.name:
-		return diag.Errorf(diag.Pos{}, "the claim %s still waits for the source %q", old.Key, old.Source).
-			Hintf(`run "factmill release %s" first`, old.Key)
-	}
-	return diag.Amend(c.Release(ctx, heldOf(old)), func(d *diag.Diagnostic) {
-		*d = *d.Hintf(`an earlier request under this key could not be taken back; if it allocated nothing, run "factmill release --forget %s"`, old.Key)
-	})
-}
-
 // Conclude reports what is still wrong after the last round. If the census is of the whole project, it also drops
 // the data that no block asks for any more, and warns of the claims that none makes.
 func (a *Asker) Conclude(census Census, whole bool) {
+	if a.Report.Count(diag.Error) == 0 {
+		a.report(a.stalled)
+	}
 	failed := a.Report.Count(diag.Error) > 0
 	for _, problem := range census.Problems {
 		// The reason that an answer is missing has been given already.

@@ -84,11 +84,14 @@ func refuseSecret(at diag.Pos, b *block) error {
 }
 
 // answer looks the question up in the lock.
-func (q *Question) answer(held *lock.Lock) (value.Value, error) {
-	if q.isClaim() {
-		return q.claimAnswer(held.Claim(q.key))
+func (q *Question) answer(r *Resolver) (value.Value, error) {
+	if r.hidden[q.key] {
+		return q.claimAnswer(nil)
 	}
-	switch record := held.Data(q.id); {
+	if q.isClaim() {
+		return q.claimAnswer(r.lock.Claim(q.key))
+	}
+	switch record := r.lock.Data(q.id); {
 	case record == nil:
 		return value.Value{}, q.unanswered(diag.Errorf(q.block.at, "the lock has no answer for %s", q.block))
 	case !q.isRecordedBy(record):

@@ -19,11 +19,14 @@ type Resolver struct {
 	// shared has the blocks that are the same for all targets. They are evaluated up front, and then only read.
 	shared    *owner
 	perTarget []*block
+	// hidden holds the keys of claims that count as unanswered for now.
+	hidden map[string]bool
+	labels map[string]string // labelOf's results
 }
 
 // NewResolver evaluates the blocks that do not depend on a target. root gives the files.
 func NewResolver(d *Definition, held *lock.Lock, root expr.Env) *Resolver {
-	r := &Resolver{Definition: d, lock: held}
+	r := &Resolver{Definition: d, lock: held, labels: map[string]string{}}
 	root.Session = &expr.Session{Runtime: root.Runtime}
 	r.shared = &owner{resolver: r, env: &root, evaluating: new([]*slot)}
 	for _, b := range d.top {
@@ -222,5 +225,5 @@ func (s *slot) evaluate(env *expr.Env) (value.Value, error) {
 	}
 	s.question = question
 	env.Files.Note(tree.Probe{Question: tree.AskContent, Path: question.file()})
-	return question.answer(s.owner.resolver.lock)
+	return question.answer(s.owner.resolver)
 }

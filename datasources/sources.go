@@ -120,6 +120,22 @@ func (r *Resolver) instance(name string) (sourceInstance, error) {
 	return sourceInstance{}, cmp.Or(doubt, noSource(name, diag.Pos{}, names))
 }
 
+// labelOf returns the label of the block that makes a source, or "" if that is not known yet.
+func (r *Resolver) labelOf(name string) string {
+	if !slices.ContainsFunc(r.sources, func(s *sourceBlock) bool { return s.name != nil }) {
+		label, _, _ := strings.Cut(name, "/")
+		return label
+	}
+	label, known := r.labels[name]
+	if !known {
+		if found, err := r.instance(name); err == nil {
+			label = found.label
+		}
+		r.labels[name] = label
+	}
+	return label
+}
+
 type namedScope struct {
 	name  string
 	scope *expr.Scope

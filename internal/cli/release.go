@@ -27,7 +27,7 @@ A claim that a block still makes is given back only if its key is named in full;
 		mode, verb := datasources.GiveBack, "Released"
 		switch {
 		case dryRun:
-			mode, verb = datasources.Pretend, "Dry run, nothing changed,"
+			mode, verb = datasources.Pretend, "Dry run"
 		case forget:
 			mode = datasources.Forget
 		}

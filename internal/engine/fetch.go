@@ -69,8 +69,7 @@ func (k *Keeper) Fetch(ctx context.Context, options FetchOptions) error {
 	k.asker.AllowShrink, k.asker.Progress = options.AllowShrink, k.Progress
 	if options.Refresh {
 		k.asker.Refresh = func(block, source string) bool {
-			label, _, _ := strings.Cut(source, "/")
-			return matchesAny(options.Names, block) || matchesAny(options.Names, label)
+			return matchesAny(options.Names, block) || matchesAny(options.Names, source)
 		}
 	}
 	prompted := map[string]bool{}
@@ -113,6 +112,7 @@ func (k *Keeper) prompt(census datasources.Census, ask func(datasources.Prompt) 
 // census evaluates the project against the lock as it now stands, and lists the selected questions.
 func (k *Keeper) census(ctx context.Context, s Selection) (datasources.Census, error) {
 	failure := k.loadTargets()
+	k.asker.Pace(k.resolver)
 	census := k.resolver.Shared()
 	if census.Doubt(diag.Subject{}, failure); failure != nil {
 		return census, ctx.Err()
@@ -140,6 +140,9 @@ func (k *Keeper) census(ctx context.Context, s Selection) (datasources.Census, e
 
 // Release gives back the claims whose keys match the globs or, with none, all that no block makes any more.
 func (k *Keeper) Release(ctx context.Context, globs []string, mode datasources.ReleaseMode) error {
+	if k.overlaps != nil && len(globs) == 0 {
+		return k.overlaps // only a person can say which claim is to go
+	}
 	census, err := k.census(ctx, Selection{})
 	if err != nil {
 		return err
