@@ -17,7 +17,7 @@ import (
 const cacheVariable = "FACTMILL_CACHE_DIR"
 
 func TestMain(m *testing.M) {
-	testscript.Main(withOwnCache{m}, map[string]func(){"factmill": func() { os.Exit(cli.Main()) }})
+	testscript.Main(withOwnCache{m}, map[string]func(){"factmill": func() { os.Exit(cli.Main()) }, "ledger": ledger})
 }
 
 // withOwnCache keeps the tests, and the processes they start, out of the user's cache.
@@ -35,9 +35,12 @@ func (m withOwnCache) Run() int {
 	return m.M.Run()
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "script") }
+
+func runScripts(t *testing.T, dir string) {
+	t.Helper()
 	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", "script"),
+		Dir:                 filepath.Join("testdata", dir),
 		RequireUniqueNames:  true,
 		RequireExplicitExec: true,
 		ContinueOnError:     true,
@@ -48,7 +51,9 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "put": put, "replace": replace},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "put": put, "replace": replace, "serve": serve, "digest": digest,
+		},
 	})
 }
 
