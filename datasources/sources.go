@@ -67,7 +67,7 @@ func (d *Definition) sourceName(name string, at diag.Pos) (string, error) {
 			return name, nil
 		case s.name != nil:
 			computedNames = true
-		case s.forEach != nil && prefixed && len(rest) > 1 && strings.Contains("/.[", rest[:1]):
+		case s.forEach != nil && prefixed && len(rest) > 1 && strings.ContainsAny(rest[:1], "/.["):
 			if rest[0] == '[' {
 				rest = "[" + strings.Trim(strings.TrimSuffix(rest[1:], "]"), `"`)
 			}

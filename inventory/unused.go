@@ -23,8 +23,12 @@ func (inv *Inventory) UnusedFiles() diag.List {
 			if len(unused) == 0 {
 				return nil
 			}
-			for _, file := range inv.filesOf(target, followIncludes) {
+			files, undecided := inv.filesOf(target, followIncludes)
+			for _, file := range files {
 				delete(unused, file)
+			}
+			for _, layer := range undecided {
+				maps.DeleteFunc(unused, func(_, of string) bool { return of == layer })
 			}
 		}
 	}
@@ -67,22 +71,24 @@ func (inv *Inventory) perTargetFiles() map[string]string {
 	return files
 }
 
-// filesOf lists a target's fact files. Mistakes are left for the target's own evaluation to report.
-func (inv *Inventory) filesOf(target *Target, followIncludes bool) []string {
+// filesOf lists a target's fact files, and the layers whose files depend on an answer that is not there yet.
+// Mistakes are left for the target's own evaluation to report.
+func (inv *Inventory) filesOf(target *Target, followIncludes bool) (files, undecided []string) {
 	s := inv.newStack(inv.start(target, inv.newEnv(), nil).Env)
-	var files []string
 	if followIncludes {
 		s.addLayers()
 		for file := range s.merged {
 			files = append(files, file)
 		}
-		return files
+		return files, nil
 	}
 	for _, l := range inv.layers {
-		found, _, _ := l.files(s.paths)
-		files = append(files, found...)
+		found, _, err := l.files(s.paths)
+		if files = append(files, found...); diag.IsWaiting(err) {
+			undecided = append(undecided, l.name)
+		}
 	}
-	return files
+	return files, undecided
 }
 
 func (inv *Inventory) namesAndLabels() []string {

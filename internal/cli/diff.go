@@ -150,8 +150,13 @@ func (a *app) compareSince(ctx context.Context, root, revision string, s engine.
 		earlier = engine.New(commit)
 		earlier.Jobs, earlier.Plugins = a.engine.Jobs, a.engine.Plugins
 		defer a.printEarlierErrors(earlier, fmt.Sprintf("at %s (%.7s)", revision, commit.Hash))
-		if earlier.Report.Add(diag.Subject{}, earlier.Load()); earlier.Report.Count(diag.Error) > 0 {
+		err := earlier.Load()
+		if earlier.Report.Add(diag.Subject{}, err); earlier.Report.Count(diag.Error) > 0 {
 			return nil, nil
+		}
+		if diag.IsPending(err) {
+			fmt.Fprintf(a.stderr, "The targets were pending at %s, so everything is new.\n", style.Inert(revision))
+			earlier = nil
 		}
 	}
 	err = a.withProgress(func() (err error) {

@@ -17,7 +17,12 @@ type projectState struct {
 	*Engine
 	survey  survey
 	targets map[string]*inventory.Target
+	// past is set for the earlier state. What was pending then had no output, so it is new if it renders now.
+	past bool
 }
+
+// hides reports whether err leaves it unknown what this state renders.
+func (s *projectState) hides(err error) bool { return err != nil && (!s.past || !diag.IsPending(err)) }
 
 // targetState is one target in one projectState.
 type targetState struct {
@@ -41,7 +46,7 @@ func (e *Engine) DiffSince(ctx context.Context, earlier *Engine, s Selection, de
 		if err != nil {
 			return nil, err
 		}
-		states[i] = projectState{engine, layout, map[string]*inventory.Target{}}
+		states[i] = projectState{engine, layout, map[string]*inventory.Target{}, engine == earlier}
 		for _, target := range engine.inventory.Targets {
 			states[i].targets[target.Name] = target
 			if matchesAny(s.Targets, target.Name) && s.Labels.Matches(target.Label) {
@@ -94,7 +99,7 @@ func (s *projectState) target(name string, census *appCensus) targetState {
 		err = p.incomplete
 	}
 	s.Report.Add(diag.Subject{Target: name}, err)
-	return targetState{s, p, err != nil}
+	return targetState{s, p, s.hides(err)}
 }
 
 func compareTarget(name string, before, after targetState, s Selection, found *diff.Collector) {
@@ -111,7 +116,7 @@ func compareTarget(name string, before, after targetState, s Selection, found *d
 		}
 		was, knewOld := before.side(app)
 		is, knowsNew := after.side(app)
-		if knewOld && knowsNew {
+		if knewOld && knowsNew && (was != nil || is != nil) {
 			found.Add(diff.Pair{Target: name, App: app, Old: was, New: is})
 		}
 	}
@@ -132,7 +137,7 @@ func (t targetState) side(app string) (*diff.Side, bool) {
 	}
 	if err != nil {
 		t.Report.Add(v.subject(), err)
-		return nil, false
+		return nil, !t.hides(err)
 	}
 	side := &diff.Side{Dir: path.Join(t.OutputPath(), v.dir), Files: make([]diff.File, len(files))}
 	for i, file := range files {

@@ -8,6 +8,8 @@ import (
 	"github.com/factmill/factmill/inventory/value"
 )
 
+const pendingText = "(pending)"
+
 // Facts returns a map from each selected target to its fact at path. Targets for which that fails are left out.
 // If the selection names apps, each target has a map from those apps to the fact at path in their inputs.
 func (e *Engine) Facts(ctx context.Context, s Selection, path value.Path) (value.Value, error) {
@@ -18,7 +20,12 @@ func (e *Engine) Facts(ctx context.Context, s Selection, path value.Path) (value
 	e.Report.Add(diag.Subject{}, e.inventory.UnusedFiles())
 	found := make([]*value.Value, len(targets))
 	var census appCensus
-	err = e.eachTarget(ctx, targets, func(i int, target *inventory.Target) error {
+	err = e.eachTarget(ctx, targets, func(i int, target *inventory.Target) (err error) {
+		defer func() {
+			if diag.IsPending(err) {
+				found[i] = new(value.NewString(pendingText))
+			}
+		}()
 		facts, err := e.inventory.Facts(target)
 		if err != nil {
 			return err
@@ -86,7 +93,7 @@ func (e *Engine) printable(facts *inventory.Facts, path value.Path) (value.Value
 		steps, err = found.Steps()
 	}
 	if diag.IsPending(err) {
-		return value.NewString("(pending)"), nil
+		return value.NewString(pendingText), nil
 	}
 	var items []value.Value
 	var entries value.Builder

@@ -123,17 +123,27 @@ func (k *Keeper) census(ctx context.Context, s Selection) (datasources.Census, e
 		census.Doubt(diag.Subject{}, err)
 		return census, ctx.Err()
 	}
+	var apps appCensus
 	perTarget := make([]datasources.Census, len(targets))
 	err = k.parallel(ctx, len(targets), func(i int) {
 		failure := guarded(func() error {
 			facts, err := k.inventory.Facts(targets[i])
 			perTarget[i] = datasources.OfTarget(facts, err, s.hasApp)
+			if err == nil && len(s.Apps) > 0 {
+				found, _ := facts.Apps() // the census has noted any mistake
+				for _, app := range found {
+					apps.add(app.Name)
+				}
+			}
 			return nil
 		})
 		perTarget[i].Doubt(diag.Subject{Target: targets[i].Name}, failure)
 	})
 	for _, part := range perTarget {
 		census.Add(part)
+	}
+	if !census.Partial {
+		census.Doubt(diag.Subject{}, k.checkApps(ctx, s, &apps))
 	}
 	return census, err
 }
