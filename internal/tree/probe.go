@@ -43,24 +43,27 @@ func (r Reader) Note(probes ...Probe) {
 
 // Answer returns a digest of what a probe finds. It covers where links lead, since that decides what a package may read.
 func (t *Tree) Answer(probe Probe) [16]byte {
-	answer, _ := t.answers.Get(probe, func() ([16]byte, error) {
-		hash := sha256.New()
-		actual, linkErr := t.resolve(probe.Path)
-		kind, err := t.Kind(probe.Path)
-		var data []byte
-		var files []string
-		switch {
-		case err != nil:
-		case probe.Question == AskContent && kind == File:
-			data, err = t.Read(probe.Path)
-		case probe.Question == AskGlob:
-			files, err = t.Glob(probe.Path)
-		case probe.Question == AskExtensions:
-			files, err = t.withExtensions(probe.Path)
-		}
-		fmt.Fprintf(hash, "%q %d %t %t %q ", actual, kind, linkErr == nil, err == nil, strings.Join(files, "\x00"))
-		hash.Write(data)
-		return [16]byte(hash.Sum(nil)), nil
-	})
+	answer, _ := t.answers.Get(probe, func() ([16]byte, error) { return t.answer(probe), nil })
 	return answer
+}
+
+// answer counts a failure to read as one more thing that can be found.
+func (t *Tree) answer(probe Probe) [16]byte {
+	hash := sha256.New()
+	actual, linkErr := t.resolve(probe.Path)
+	kind, err := t.Kind(probe.Path)
+	var data []byte
+	var files []string
+	switch {
+	case err != nil:
+	case probe.Question == AskContent && kind == File:
+		data, err = t.Read(probe.Path)
+	case probe.Question == AskGlob:
+		files, err = t.Glob(probe.Path)
+	case probe.Question == AskExtensions:
+		files, err = t.withExtensions(probe.Path)
+	}
+	fmt.Fprintf(hash, "%q %d %t %t %q ", actual, kind, linkErr == nil, err == nil, strings.Join(files, "\x00"))
+	hash.Write(data)
+	return [16]byte(hash.Sum(nil))
 }

@@ -164,8 +164,12 @@ func (s *Schema) fieldsAt(path value.Path) []string {
 func message(e cueerrors.Error) string {
 	format, args := e.Msg()
 	text := fmt.Sprintf(format, args...)
-	if whole := cueerrors.String(e); text == "" || strings.Contains(whole, text+": ") {
-		return whole[strings.Index(whole, text):]
+	whole := cueerrors.String(e)
+	if text == "" {
+		return whole
+	}
+	if _, cause, wraps := strings.Cut(whole, text+": "); wraps {
+		return text + ": " + cause
 	}
 	return text
 }

@@ -27,8 +27,9 @@ type Compiler struct {
 
 // Schema is a compiled inputs.cue. It is safe for concurrent use.
 type Schema struct {
-	file   string
-	inputs cue.Value
+	file    string
+	context *cue.Context
+	inputs  cue.Value
 }
 
 // Compile compiles the text of an inputs.cue.
@@ -39,7 +40,7 @@ func (c *Compiler) Compile(file string, data []byte) (*Schema, error) {
 	}
 	c.once.Do(func() { c.context = cuecontext.New() })
 	root := c.context.CompileBytes(text, cue.Filename(file))
-	s := &Schema{file: file, inputs: root.LookupPath(cue.MakePath(cue.Def(definition)))}
+	s := &Schema{file: file, context: c.context, inputs: root.LookupPath(cue.MakePath(cue.Def(definition)))}
 	if err := root.Validate(); err != nil {
 		first := cueerrors.Errors(err)[0]
 		return nil, diag.Errorf(s.position(first), "%s", message(first)).Hintf("correct the schema")
@@ -52,7 +53,7 @@ func (c *Compiler) Compile(file string, data []byte) (*Schema, error) {
 
 // Apply returns an app's inputs with the schema's defaults after the given ones, which keep their origins.
 func (s *Schema) Apply(app string, given value.Value) (value.Value, error) {
-	unified := s.inputs.Unify(s.inputs.Context().Encode(toGo(given)))
+	unified := s.inputs.Unify(s.context.Encode(toGo(given)))
 	if err := unified.Validate(cue.Concrete(true), cue.All()); err != nil {
 		return value.Value{}, s.refusal(app, given, err)
 	}
