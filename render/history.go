@@ -13,6 +13,9 @@ import (
 	"github.com/factmill/factmill/render/internal/krm"
 )
 
+// HashStep stands for the adding of content hashes to names, which follows all steps.
+const HashStep = "content hash"
+
 // Write is one step's setting of a rendered field.
 type Write struct {
 	Step  string // the kind of step
@@ -107,7 +110,7 @@ func (t *trace) write(run stepRun, resource *krm.Resource, field value.Path) (Wr
 		after = again
 	}
 	if run.step == nil {
-		return Write{Step: "content hash", Value: codec.FromNode(after)}, true
+		return Write{Step: HashStep, Value: codec.FromNode(after)}, true
 	}
 	write := Write{Step: run.step.kind, Owner: string(run.whose), StepAt: run.step.at, ValueAt: run.step.at, Removed: after == nil}
 	if after == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/factmill/factmill/internal/style"
 	"github.com/factmill/factmill/inventory"
 	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/render"
 )
 
 // Printer writes explanations for people.
@@ -55,11 +56,11 @@ func (p Printer) Field(f *Field) {
 		rows[i] = row{cells: []string{what, step.ValueAt.String(), brief(step.Value, "removed")}, lost: !last && !additive, winner: last && !additive}
 	}
 	p.table("", rows)
-	for i, step := range slices.Backward(f.Steps) {
-		title := fmt.Sprintf("step %q at %s used", step.Step, step.Place)
-		// A step that builds on the value before it, as a name prefix does, leaves that one's inputs of interest.
-		if !rows[i].lost || strings.Contains(brief(f.Value, ""), strings.Trim(brief(step.Value, "\x00"), `"`)) {
-			p.section(title, step.Inputs)
+	for _, step := range slices.Backward(f.Steps) {
+		p.section(fmt.Sprintf("step %q at %s used", step.Step, step.Place), step.Inputs)
+		// Only these build on the value before them, which leaves the earlier step's inputs of interest.
+		if !additive && !slices.Contains([]string{"name", "image", render.HashStep}, step.Step) {
+			break
 		}
 	}
 }
