@@ -154,6 +154,9 @@ func (env *Env) templateFile(file string, variables value.Value) (value.Value, e
 
 func parseTemplate(file string, data []byte) (*Expr, error) {
 	text, err := codec.Text(file, data)
+	if err == nil {
+		err = checkNesting(hclsyntax.LexTemplate, text, file, hcl.InitialPos)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,9 @@ type File struct {
 // ParseFile parses HCL.
 func ParseFile(name string, data []byte) (*File, error) {
 	text, err := codec.Lines(name, data)
+	if err == nil {
+		err = checkNesting(hclsyntax.LexConfig, text, name, hcl.InitialPos)
+	}
 	if err != nil {
 		return nil, err
 	}

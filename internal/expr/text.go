@@ -58,7 +58,11 @@ func parseInterpolation(text string, locate func(string) diag.Pos) (hclsyntax.Ex
 		// It is valid, but what is meant is a shell's argument or a regular expression's group.
 		return nil, diag.Errorf(at, "%s would become just %s", text, text[2:3]).Hintf("%s", escapeHint(text))
 	}
-	parsed, problems := hclsyntax.ParseExpression([]byte(text[2:len(text)-1]), at.File, hcl.Pos{Line: at.Line, Column: at.Column + 2})
+	inner, start := []byte(text[2:len(text)-1]), hcl.Pos{Line: at.Line, Column: at.Column + 2}
+	if err := checkNesting(hclsyntax.LexExpression, inner, at.File, start); err != nil {
+		return nil, err
+	}
+	parsed, problems := hclsyntax.ParseExpression(inner, at.File, start)
 	if problems.HasErrors() {
 		return nil, diag.Errorf(at, "%s is not an expression: %s", text, lowerFirst(problems[0].Summary)).Hintf("%s", escapeHint(text))
 	}
