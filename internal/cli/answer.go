@@ -34,7 +34,7 @@ func (a *app) answerCommand() *cobra.Command {
 			}
 			answer = decoded
 		}
-		return a.changeLock(cmd.Context(), 0, format, "Answered", func(keeper *engine.Keeper) error {
+		return a.changeLock(cmd.Context(), 0, format, func(keeper *engine.Keeper) error {
 			return keeper.Answer(cmd.Context(), args[0], answer, replace)
 		})
 	}

@@ -49,7 +49,7 @@ Claims are never asked again.`,
 		}
 		ctx := cmd.Context()
 		options.Names = names
-		return a.changeLock(ctx, selection.jobs, format, "Fetched", func(keeper *engine.Keeper) error {
+		return a.changeLock(ctx, selection.jobs, format, func(keeper *engine.Keeper) error {
 			bar := &progressBar{out: a.stderr, noun: "questions", drawn: time.Now()}
 			keeper.Progress = bar.update
 			defer bar.clear()

@@ -18,7 +18,7 @@ import (
 )
 
 // changeLock runs work with the lock held, and prints what it did, even if it was cut short.
-func (a *app) changeLock(ctx context.Context, jobs int, f *format, verb string, work func(*engine.Keeper) error) error {
+func (a *app) changeLock(ctx context.Context, jobs int, f *format, work func(*engine.Keeper) error) error {
 	start := time.Now()
 	root, err := a.projectRoot()
 	if err != nil {
@@ -41,7 +41,7 @@ func (a *app) changeLock(ctx context.Context, jobs int, f *format, verb string, 
 		return err
 	}
 	a.printProblems(err)
-	fmt.Fprintf(a.stderr, "%s in %s: %s\n", verb, elapsed(start), a.countLockChanges(changes))
+	fmt.Fprintf(a.stderr, "Finished in %s: %s\n", elapsed(start), a.countLockChanges(changes))
 	return nil
 }
 

@@ -24,14 +24,14 @@ A claim that a block still makes is given back only if its key is named in full;
 	cmd.Flags().BoolVar(&forget, "forget", false, "drop the claims from the lock without telling their sources")
 	a.addExecFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, keys []string) error {
-		mode, verb := datasources.GiveBack, "Released"
+		mode := datasources.GiveBack
 		switch {
 		case dryRun:
-			mode, verb = datasources.Pretend, "Dry run"
+			mode = datasources.Pretend
 		case forget:
 			mode = datasources.Forget
 		}
-		return a.changeLock(cmd.Context(), 0, format, verb, func(keeper *engine.Keeper) error {
+		return a.changeLock(cmd.Context(), 0, format, func(keeper *engine.Keeper) error {
 			return keeper.Release(cmd.Context(), keys, mode)
 		})
 	}

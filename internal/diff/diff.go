@@ -101,7 +101,7 @@ type Group struct {
 type Report struct {
 	// Since is the revision compared with, or "" for the output on disk.
 	Since string `json:"since,omitempty"`
-	// Incomplete says that errors kept some variants from being compared.
+	// Incomplete says that errors or pending answers kept some variants from being compared.
 	Incomplete bool      `json:"incomplete"`
 	Variants   []Variant `json:"variants"`
 	Groups     []Group   `json:"changes"`

@@ -50,7 +50,7 @@ func (e *Engine) Diff(ctx context.Context, options RenderOptions, detail diff.De
 		return nil, err
 	}
 	report := d.found.Report(e.fleetLabels(diff.Fleet{}))
-	report.Incomplete = e.failed()
+	report.Incomplete = e.failed() || e.waiting()
 	return report, nil
 }
 

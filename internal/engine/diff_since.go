@@ -84,7 +84,7 @@ func (e *Engine) DiffSince(ctx context.Context, earlier *Engine, s Selection, de
 		return nil, err
 	}
 	report := found.Report(fleet)
-	report.Incomplete = earlierFailed || e.failed()
+	report.Incomplete = earlierFailed || e.failed() || e.waiting()
 	return report, nil
 }
 

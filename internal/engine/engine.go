@@ -104,6 +104,8 @@ func (e *Engine) SourceLine(at diag.Pos) string {
 
 func (e *Engine) failed() bool { return e.Report.Count(diag.Error) > 0 }
 
+func (e *Engine) waiting() bool { return e.Report.Count(diag.Pending) > 0 }
+
 // eachTarget calls work for each target from Jobs goroutines, and reports its errors. Once ctx is done it starts no more.
 func (e *Engine) eachTarget(ctx context.Context, targets []*inventory.Target, work func(i int, target *inventory.Target) error) error {
 	var finished atomic.Int64
