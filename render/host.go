@@ -35,6 +35,14 @@ func (h *host) Manifests(path string) ([]*krm.Document, error) {
 	return h.pipeline.library.manifestsIn(h.env.Files, path)
 }
 
+func (h *host) Kustomization(dir string) ([]*krm.Document, error) {
+	name, err := tree.Join(h.step.dir, dir)
+	if err != nil {
+		return nil, err
+	}
+	return h.pipeline.library.kustomization(h.env.Files, name)
+}
+
 func (h *host) Eval(argument string, resource *krm.Resource) (value.Value, error) {
 	env := h.env
 	if resource != nil {

@@ -2,7 +2,9 @@
 package render
 
 import (
+	"cmp"
 	"path"
+	"slices"
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
@@ -10,6 +12,7 @@ import (
 	"github.com/factmill/factmill/internal/tree"
 	"github.com/factmill/factmill/inventory/value"
 	"github.com/factmill/factmill/render/internal/krm"
+	"github.com/factmill/factmill/render/internal/kustomize"
 	"github.com/factmill/factmill/render/internal/schema"
 )
 
@@ -25,6 +28,16 @@ type Library struct {
 	packages  memo.Map[string, *Package]
 	manifests memo.Map[string, []*krm.Document]
 	schemas   schema.Compiler
+	builds    memo.Map[buildKey, build]
+}
+
+// buildKey includes the confinement, since that decides what a kustomization may read.
+type buildKey struct{ dir, home string }
+
+// build is a built kustomization, with the probes that building it took.
+type build struct {
+	documents []*krm.Document
+	probes    []tree.Probe
 }
 
 // Package is a directory of steps that makes files from inputs.
@@ -70,7 +83,7 @@ func (l *Library) load(files tree.Reader, dir string) (*Package, error) {
 	} else if file != "" {
 		problems.Add(p.parse(file, data))
 	} else {
-		problems.Add(p.usePlainManifests(files))
+		problems.Add(p.useImpliedStep(files))
 	}
 	file, data, err := readIfPresent(files, dir, schemaFile)
 	if err == nil && file != "" {
@@ -110,8 +123,8 @@ func (p *Package) parse(name string, data []byte) error {
 	return file.Problems.Err()
 }
 
-func (p *Package) usePlainManifests(files tree.Reader) error {
-	for _, name := range []string{"Kptfile", "kustomization.yaml", "kustomization.yml", "Kustomization", "Chart.yaml"} {
+func (p *Package) useImpliedStep(files tree.Reader) error {
+	for _, name := range []string{"Kptfile", "Chart.yaml"} {
 		if kind, err := files.Kind(path.Join(p.Dir, name)); err != nil {
 			return err
 		} else if kind != tree.Absent {
@@ -119,11 +132,15 @@ func (p *Package) usePlainManifests(files tree.Reader) error {
 				Hintf(`add a package.hcl whose step "files" names the manifests`)
 		}
 	}
+	if file, err := kustomize.Find(files, p.Dir); err != nil || file != "" {
+		p.steps = []*Step{impliedStep(p.Dir, "kustomize", "path", ".")}
+		return err
+	}
 	manifests, err := files.Glob(path.Join(p.Dir, anyManifest))
 	if err == nil && len(manifests) == 0 {
 		err = diag.Errorf(diag.Pos{}, "%s has neither a package.hcl nor any manifest", p.Dir).Hintf("add one, or correct the path")
 	}
-	p.steps = []*Step{allManifests(p.Dir)}
+	p.steps = []*Step{impliedStep(p.Dir, "files", "paths", anyManifest)}
 	return err
 }
 
@@ -144,6 +161,20 @@ func (l *Library) manifestsIn(files tree.Reader, file string) ([]*krm.Document, 
 	return l.manifests.Get(file, func() ([]*krm.Document, error) { return krm.Parse(file, data) })
 }
 
+func (l *Library) kustomization(files tree.Reader, dir string) ([]*krm.Document, error) {
+	built, err := l.builds.Get(buildKey{dir, files.Home()}, func() (build, error) {
+		var log tree.Log
+		documents, err := kustomize.Build(files.Logged(&log), dir)
+		// kustomize looks at each file several times, and every variant gets a copy of the list.
+		slices.SortFunc(log.Probes, func(a, b tree.Probe) int {
+			return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Question, b.Question))
+		})
+		return build{documents, slices.Compact(log.Probes)}, err
+	})
+	files.Note(built.probes...)
+	return built.documents, err
+}
+
 // Preload parses a package and the manifests that it names outright, so that other goroutines find that done.
 // Mistakes are left for the variants that meet them to report.
 func (l *Library) Preload(files tree.Reader, dir string) {
@@ -153,7 +184,7 @@ func (l *Library) Preload(files tree.Reader, dir string) {
 	}
 	env := &expr.Env{Session: &expr.Session{}, Files: files.Confined(dir)}
 	for _, step := range p.steps {
-		if step.kind == "files" && step.when == nil && step.forEach == nil && len(step.args) == 1 {
+		if (step.kind == "files" || step.kind == "kustomize") && step.when == nil && step.forEach == nil && len(step.args) == 1 {
 			if _, constant := step.args[0].expr.Constant(); constant {
 				_ = (&pipeline{library: l}).run(step, ofPackage, env)
 			}

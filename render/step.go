@@ -68,11 +68,11 @@ func (s *Step) addArgument(name string, e *expr.Expr) {
 	s.args = append(s.args, argument{name: name, expr: e, origin: &value.Origin{Pos: e.Pos()}})
 }
 
-// allManifests is the one step of a directory of plain manifests.
-func allManifests(dir string) *Step {
-	s := &Step{kind: "files", at: diag.Pos{File: dir}, dir: dir}
+// impliedStep is the one step of a package that has no package.hcl.
+func impliedStep(dir, kind, argument, text string) *Step {
+	s := &Step{kind: kind, at: diag.Pos{File: dir}, dir: dir}
 	s.work, _ = steps.New(s.kind)
-	s.addArgument("paths", expr.Literal(value.NewString(anyManifest), s.at))
+	s.addArgument(argument, expr.Literal(value.NewString(text), s.at))
 	return s
 }
 

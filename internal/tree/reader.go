@@ -29,6 +29,18 @@ func (r Reader) Confined(dir string) Reader {
 	return r
 }
 
+// Home returns the directory that Confined was given, or "" for a reader of the whole tree.
+func (r Reader) Home() string { return r.home }
+
+// Resolve follows the symbolic links in a path.
+func (r Reader) Resolve(name string) (string, error) {
+	if _, err := r.Kind(name); err != nil {
+		return "", err
+	}
+	actual, err := r.tree.resolve(name)
+	return actual, unreadable(name, err)
+}
+
 // Join returns the path that name means when it is written in a file in dir.
 func Join(dir, name string) (string, error) {
 	switch {

@@ -148,7 +148,7 @@ func checkIdentity(root *yaml.Node, at diag.Pos) error {
 func identityHint(root *yaml.Node) string {
 	switch {
 	case strings.HasPrefix(Text(root, "apiVersion"), "kustomize.config.k8s.io/"):
-		return "a kustomization is not a resource: name the manifests it lists instead"
+		return "a kustomization is not a resource: build it with step \"kustomize\""
 	case Text(root, "metadata", "generateName") != "":
 		return "generateName is not enough to name an output file: add metadata.name"
 	default:

@@ -43,6 +43,8 @@ func (h *fakeHost) Manifests(path string) ([]*krm.Document, error) {
 	return krm.Parse(path, []byte(h.files[path]))
 }
 
+func (h *fakeHost) Kustomization(dir string) ([]*krm.Document, error) { return h.Manifests(dir) }
+
 func (h *fakeHost) Eval(argument string, resource *krm.Resource) (value.Value, error) {
 	return h.eval(argument, resource)
 }

@@ -10,6 +10,7 @@ type kind struct {
 func kinds() []kind {
 	return []kind{
 		{"files", func() Step { return new(filesStep) }},
+		{"kustomize", func() Step { return new(kustomizeStep) }},
 		{"resource", func() Step { return new(resourceStep) }},
 		{"file", func() Step { return new(fileStep) }},
 		{"configmap", func() Step { return new(configMapStep) }},

@@ -50,6 +50,8 @@ type Host interface {
 	ReadFile(path string) ([]byte, error)
 	// Manifests returns the resources in a path from Glob.
 	Manifests(path string) ([]*krm.Document, error)
+	// Kustomization returns the resources that the kustomization in a directory builds. dir is relative, like a pattern.
+	Kustomization(dir string) ([]*krm.Document, error)
 	// Eval evaluates a deferred argument with the variable "resource" set, unless resource is nil.
 	// An argument that was not given is null.
 	Eval(argument string, resource *krm.Resource) (value.Value, error)

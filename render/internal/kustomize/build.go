@@ -1,0 +1,174 @@
+// Package kustomize builds kustomizations with kustomize's own library, from a project's tree and nothing else.
+package kustomize
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/tree"
+	"github.com/factmill/factmill/render/internal/krm"
+)
+
+// building guards what belongs to the whole process: kyaml's OpenAPI schema, and where kustomize's warnings go.
+var building sync.Mutex
+
+// Find returns the kustomization file in dir, or "" if it has none.
+func Find(files tree.Reader, dir string) (string, error) {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		file := path.Join(dir, name)
+		if kind, err := files.Kind(file); err != nil || kind == tree.File {
+			return file, err
+		}
+	}
+	return "", nil
+}
+
+// Build returns what `kustomize build dir` prints. Positions name the kustomization file, without a line.
+func Build(files tree.Reader, dir string) ([]*krm.Document, error) {
+	file, err := mustFind(files, dir)
+	if err != nil {
+		return nil, err
+	}
+	if dir, err = files.Resolve(dir); err != nil {
+		return nil, err
+	}
+	if home := files.Home(); home != "" {
+		// kustomize asks for files by where links lead, so a package behind a link is known by that name.
+		if home, err = files.Resolve(home); err != nil {
+			return nil, err
+		}
+		files = files.Confined(home)
+	}
+	b := &build{files: files, file: file, vetted: map[string]bool{}}
+	built, err := b.run(&fileSystem{build: b}, mounted(dir))
+	if err != nil {
+		return nil, err
+	}
+	text, err := built.AsYaml()
+	if err != nil {
+		return nil, b.describe(err)
+	}
+	documents, err := krm.Parse(file, text)
+	if err != nil {
+		return nil, diag.Amend(err, func(d *diag.Diagnostic) { d.At, d.Notes = diag.Pos{File: file}, nil })
+	}
+	for _, d := range documents {
+		d.At = diag.Pos{File: file}
+		forgetLines(d.Root)
+	}
+	return documents, nil
+}
+
+func mustFind(files tree.Reader, dir string) (string, error) {
+	switch kind, err := files.Kind(dir); {
+	case err != nil:
+		return "", err
+	case kind == tree.Absent:
+		return "", files.Missing(dir, tree.RelativeHint)
+	case kind == tree.File:
+		return "", diag.Errorf(diag.Pos{}, "a kustomization is a directory, but %s is a file", dir).Hintf("name the directory it is in")
+	}
+	file, err := Find(files, dir)
+	if err == nil && file == "" {
+		err = diag.Errorf(diag.Pos{}, "%s has no kustomization.yaml", dir).Hintf(`add one, or read plain manifests with step "files"`)
+	}
+	return file, err
+}
+
+// forgetLines drops positions in kustomize's output, which is in no file.
+func forgetLines(n *yaml.Node) {
+	n.Line, n.Column = 0, 0
+	for _, child := range n.Content {
+		forgetLines(child)
+	}
+}
+
+// build is one call of Build.
+type build struct {
+	files tree.Reader
+	file  string
+	// vetted holds the directories of transformer and generator settings that have been checked.
+	vetted map[string]bool
+}
+
+// run builds root. It starts again after checking each directory of settings that kustomize meets.
+func (b *build) run(disk *fileSystem, root string) (resmap.ResMap, error) {
+	for {
+		fresh := disk.setsSchema
+		built, err := disk.kustomize(root, fresh)
+		switch {
+		case disk.refusal != nil:
+			return nil, disk.refusal
+		case disk.unvetted != "":
+			if err := b.vet(disk.unvetted); err != nil {
+				return nil, err
+			}
+			disk.unvetted = ""
+		case disk.setsSchema && !fresh:
+			// Its schema was added to whatever earlier builds had loaded, so the result does not count.
+		case err != nil:
+			return nil, b.describe(err)
+		default:
+			return built, nil
+		}
+	}
+}
+
+func (f *fileSystem) kustomize(root string, freshSchema bool) (built resmap.ResMap, err error) {
+	building.Lock()
+	defer building.Unlock()
+	// kustomize takes no writer for its warnings. Writes to a nil file fail quietly.
+	stderr, logged := os.Stderr, log.Writer()
+	os.Stderr = nil
+	log.SetOutput(io.Discard)
+	defer func() {
+		os.Stderr = stderr
+		log.SetOutput(logged)
+		if f.setsSchema {
+			openapi.ResetOpenAPI()
+		}
+		// It panics on some bad input, such as a malformed schema.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	if freshSchema {
+		openapi.ResetOpenAPI()
+	}
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = krusty.ReorderOptionUnspecified // as the command has it
+	return krusty.MakeKustomizer(options).Run(f, root)
+}
+
+// describe puts one of kustomize's errors at the innermost kustomization that it names.
+func (b *build) describe(err error) error {
+	file, message := b.file, unmountAll(err.Error())
+	nesting := regexp.MustCompile(`(?:recursed accumulation of|couldn't make target for) path '([^']*)': `)
+	for _, match := range nesting.FindAllStringSubmatch(message, -1) {
+		if inner, err := Find(b.files, match[1]); err == nil && inner != "" {
+			file = inner
+			_, message, _ = strings.Cut(message, match[0])
+		}
+	}
+	hint := fmt.Sprintf("correct it or the files it names; `kustomize build %s` should fail in the same way", path.Dir(b.file))
+	switch {
+	case strings.Contains(message, "is not in or below"):
+		hint = "kustomize reads files only below their kustomization: move the file there, or name a directory with a kustomization of its own"
+	case strings.Contains(message, "external plugins disabled"):
+		hint = `kustomize's plugins are not run: use a built-in transformer, or step "plugin"`
+	}
+	return diag.Errorf(diag.Pos{File: file}, "kustomize failed: %s", strings.Join(strings.Fields(message), " ")).Hintf("%s", hint)
+}
