@@ -1,5 +1,7 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
+# Cached findings hold absolute paths, so a cache shared with another checkout reports that one's files.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/.tools/lint-cache
 
 .PHONY: build install test test-race test-cache bench bench-output bench-fetch lint clean
 
