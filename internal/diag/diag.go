@@ -117,15 +117,6 @@ func (l *List) Add(err error) {
 	*l = append(*l, From(err)...)
 }
 
-// AddNew is like Add, but leaves out what the list already says.
-func (l *List) AddNew(err error) {
-	for _, d := range From(err) {
-		if !slices.ContainsFunc(*l, func(known *Diagnostic) bool { return known.At == d.At && known.Summary == d.Summary }) {
-			*l = append(*l, d)
-		}
-	}
-}
-
 // Distinct returns the list without the diagnostics that repeat an earlier one.
 func (l List) Distinct() List {
 	if len(l) < 2 {

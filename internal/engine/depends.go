@@ -150,8 +150,8 @@ func (p *plan) describeAll() (value.Value, error) {
 		for i, v := range p.variants {
 			var err error
 			items[i], err = v.describe()
-			problems.AddNew(err)
+			problems.Add(err)
 		}
-		return value.NewList(items), problems.Err()
+		return value.NewList(items), problems.Distinct().Err()
 	})
 }
