@@ -125,7 +125,7 @@ func (t *trace) write(run stepRun, resource *krm.Resource, field value.Path) (Wr
 		write.ValueAt = codec.Pos(resource.Source.At.File, after)
 		return write, true
 	default:
-		made = run.call.Args.Items()
+		made, write.Uses = run.call.Args.Items(), slices.Clone(run.read)
 	}
 	for _, v := range made {
 		if origin := v.Origin(); origin != nil {

@@ -4,10 +4,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/factmill/factmill/internal/codec"
+	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
 	"github.com/factmill/factmill/internal/tree"
 	"github.com/factmill/factmill/inventory/value"
 	"github.com/factmill/factmill/render/internal/krm"
+	"github.com/factmill/factmill/render/internal/kustomize"
+	"github.com/factmill/factmill/render/internal/shared"
 )
 
 // host is the steps.Host of one run of a step.
@@ -17,8 +20,21 @@ type host struct {
 	env      *expr.Env
 }
 
+func (h *host) Env() *expr.Env { return h.env }
+
+func (h *host) Path(written string) (string, error) { return tree.Join(h.step.dir, written) }
+
+func (h *host) Shared() *shared.Store { return &h.pipeline.library.shared }
+
+func (h *host) Warn(warning *diag.Diagnostic) {
+	h.env.Warn(warning)
+	if h.env.Log != nil {
+		h.env.Log.Warned = true
+	}
+}
+
 func (h *host) Glob(pattern string) ([]string, error) {
-	name, err := tree.Join(h.step.dir, pattern)
+	name, err := h.Path(pattern)
 	if err != nil {
 		return nil, err
 	}
@@ -35,12 +51,17 @@ func (h *host) Manifests(path string) ([]*krm.Document, error) {
 	return h.pipeline.library.manifestsIn(h.env.Files, path)
 }
 
+// kustomization is the key under which a directory's build is shared.
+type kustomization string
+
 func (h *host) Kustomization(dir string) ([]*krm.Document, error) {
-	name, err := tree.Join(h.step.dir, dir)
+	name, err := h.Path(dir)
 	if err != nil {
 		return nil, err
 	}
-	return h.pipeline.library.kustomization(h.env.Files, name)
+	return shared.Load(h.Shared(), h.env.Files, kustomization(name), func(files tree.Reader) ([]*krm.Document, error) {
+		return kustomize.Build(files, name)
+	})
 }
 
 func (h *host) Eval(argument string, resource *krm.Resource) (value.Value, error) {

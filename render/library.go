@@ -2,9 +2,8 @@
 package render
 
 import (
-	"cmp"
 	"path"
-	"slices"
+	"strings"
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
@@ -14,6 +13,7 @@ import (
 	"github.com/factmill/factmill/render/internal/krm"
 	"github.com/factmill/factmill/render/internal/kustomize"
 	"github.com/factmill/factmill/render/internal/schema"
+	"github.com/factmill/factmill/render/internal/shared"
 )
 
 const (
@@ -28,16 +28,7 @@ type Library struct {
 	packages  memo.Map[string, *Package]
 	manifests memo.Map[string, []*krm.Document]
 	schemas   schema.Compiler
-	builds    memo.Map[buildKey, build]
-}
-
-// buildKey includes the confinement, since that decides what a kustomization may read.
-type buildKey struct{ dir, home string }
-
-// build is a built kustomization, with the probes that building it took.
-type build struct {
-	documents []*krm.Document
-	probes    []tree.Probe
+	shared    shared.Store
 }
 
 // Package is a directory of steps that makes files from inputs.
@@ -72,6 +63,10 @@ func (l *Library) load(files tree.Reader, dir string) (*Package, error) {
 		return nil, err
 	case kind == tree.Absent:
 		return nil, files.Missing(dir, tree.RelativeHint)
+	case kind == tree.File && strings.EqualFold(path.Ext(dir), ".tgz"):
+		step := impliedStep(path.Dir(dir), "helm", "chart", path.Base(dir))
+		step.at.File = dir
+		return &Package{Dir: dir, steps: []*Step{step}}, nil
 	case kind == tree.File:
 		return nil, diag.Errorf(diag.Pos{}, "a package is a directory, but %s is a file", dir).Hintf("name the directory it is in")
 	}
@@ -124,12 +119,10 @@ func (p *Package) parse(name string, data []byte) error {
 }
 
 func (p *Package) useImpliedStep(files tree.Reader) error {
-	for _, name := range []string{"Kptfile", "Chart.yaml"} {
-		if kind, err := files.Kind(path.Join(p.Dir, name)); err != nil {
+	for _, marker := range []struct{ file, step, argument string }{{"Kptfile", "kpt", "path"}, {"Chart.yaml", "helm", "chart"}} {
+		if kind, err := files.Kind(path.Join(p.Dir, marker.file)); err != nil || kind != tree.Absent {
+			p.steps = []*Step{impliedStep(p.Dir, marker.step, marker.argument, ".")}
 			return err
-		} else if kind != tree.Absent {
-			return diag.Errorf(diag.Pos{}, "%s has a %s, and this version of factmill cannot run one", p.Dir, name).
-				Hintf(`add a package.hcl whose step "files" names the manifests`)
 		}
 	}
 	if file, err := kustomize.Find(files, p.Dir); err != nil || file != "" {
@@ -159,20 +152,6 @@ func (l *Library) manifestsIn(files tree.Reader, file string) ([]*krm.Document, 
 		return nil, err
 	}
 	return l.manifests.Get(file, func() ([]*krm.Document, error) { return krm.Parse(file, data) })
-}
-
-func (l *Library) kustomization(files tree.Reader, dir string) ([]*krm.Document, error) {
-	built, err := l.builds.Get(buildKey{dir, files.Home()}, func() (build, error) {
-		var log tree.Log
-		documents, err := kustomize.Build(files.Logged(&log), dir)
-		// kustomize looks at each file several times, and every variant gets a copy of the list.
-		slices.SortFunc(log.Probes, func(a, b tree.Probe) int {
-			return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Question, b.Question))
-		})
-		return build{documents, slices.Compact(log.Probes)}, err
-	})
-	files.Note(built.probes...)
-	return built.documents, err
 }
 
 // Preload parses a package and the manifests that it names outright, so that other goroutines find that done.

@@ -21,6 +21,10 @@ type Job struct {
 	Dependencies func() ([]*Result, error)
 	// Plugins runs the plugin steps.
 	Plugins PluginRunner
+	// Chart is the app's helm block, or nil.
+	Chart *ChartSettings
+	// Functions says what runs in the place of kpt function images.
+	Functions []*Function
 }
 
 // owner says whose step one is.
@@ -38,6 +42,16 @@ type pipeline struct {
 	library *Library
 	bundle  krm.Bundle
 	trace   *trace // nil unless explaining
+	// ranChart is set once a helm step has asked for the app's helm block.
+	ranChart bool
+	// checks wait for the finished variant.
+	checks []check
+}
+
+// check is a run of a step that has been put off.
+type check struct {
+	work steps.Step
+	call *steps.Call
 }
 
 // Render runs a job's steps. It stops at the first that fails.
@@ -58,7 +72,13 @@ func (l *Library) Render(job Job) (*Result, error) {
 	if err := p.runAll(job.ProjectSteps, ofProject, job.Env); err != nil {
 		return nil, err
 	}
+	if err := job.Chart.checkUsed(p); err != nil {
+		return nil, err
+	}
 	if err := p.finish(); err != nil {
+		return nil, err
+	}
+	if err := p.runChecks(); err != nil {
 		return nil, err
 	}
 	return &Result{bundle: p.bundle, trace: p.trace}, nil
@@ -118,10 +138,26 @@ func (p *pipeline) run(step *Step, whose owner, env *expr.Env) error {
 	if call.Args, err = step.arguments(env); err != nil {
 		return err
 	}
-	if p.trace != nil {
+	switch {
+	case step.last:
+		p.checks = append(p.checks, check{step.work, call})
+		return nil
+	case p.trace != nil:
 		return p.trace.run(step, whose, call)
 	}
 	return step.work.Run(call)
+}
+
+// runChecks gives each check what is left of its selection, and reports all that fail.
+func (p *pipeline) runChecks() error {
+	var problems diag.List
+	for _, c := range p.checks {
+		c.call.Selected = slices.DeleteFunc(slices.Clone(p.bundle.Resources), func(r *krm.Resource) bool {
+			return c.call.HasSelect && !slices.Contains(c.call.Selected, r)
+		})
+		problems.Add(diag.Locate(c.work.Run(c.call), c.call.At))
+	}
+	return problems.Err()
 }
 
 // pick applies the step's select to the bundle.

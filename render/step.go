@@ -21,7 +21,7 @@ type Step struct {
 	dir  string // what its paths are relative to
 	work steps.Step
 
-	selects                           bool
+	selects, last                     bool
 	when, forEach, selector, optional *expr.Expr
 	args                              []argument
 	deferred                          map[string]*expr.Expr
@@ -46,6 +46,7 @@ func ParseStep(b expr.Block) *Step {
 		return s
 	}
 	spec := s.work.Spec()
+	s.last = spec.Last
 	own, common := slices.Concat(spec.Required, spec.Optional, spec.Deferred), []string{"when", "for_each"}
 	if s.selects = spec.Selects; s.selects {
 		common = append(common, "select", "optional")

@@ -24,6 +24,8 @@ type stepRun struct {
 	call          steps.Call
 	before, after snapshot
 	firstValue    int // its first entry in trace.values
+	// read holds what a template or script read, beyond the step's arguments.
+	read []value.Use
 }
 
 type snapshot struct {
@@ -47,7 +49,12 @@ func (s snapshot) root(resource *krm.Resource) *yaml.Node {
 }
 
 func (t *trace) run(step *Step, whose owner, call *steps.Call) error {
-	return t.record(stepRun{step: step, whose: whose, call: *call}, call.Bundle, func() error { return step.work.Run(call) })
+	var err error
+	read := call.Host.Env().Reading(func() {
+		err = t.record(stepRun{step: step, whose: whose, call: *call}, call.Bundle, func() error { return step.work.Run(call) })
+	})
+	t.runs[len(t.runs)-1].read = read
+	return err
 }
 
 func (t *trace) hashNames(bundle *krm.Bundle) error {

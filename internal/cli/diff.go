@@ -40,6 +40,7 @@ func (a *app) addCompareFlags(cmd *cobra.Command) *compareFlags {
 	flags.BoolVar(&f.noCache, "no-cache", false, "render everything, and neither read nor write the cache")
 	flags.BoolVar(&f.exitCode, "exit-code", false, "exit with 3 if anything differs")
 	complete(cmd, "since", cobra.NoFileCompletions)
+	a.addExecFlag(cmd)
 	return f
 }
 

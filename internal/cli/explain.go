@@ -49,6 +49,7 @@ With -a and a PATH, the path starts inside the app's inputs.`,
 		}
 		return a.explainFact(selection, path, format)
 	}
+	a.addExecFlag(cmd)
 	return cmd
 }
 

@@ -66,6 +66,7 @@ are removed only with --prune.`,
 	flags.Var(&f.shard, "shard", "render only part I, counted from 1, of N equal parts of the targets")
 	flags.StringVar(&f.depfile.file, "depfile", "", "list the inputs in `FILE`, as a rule for make or ninja")
 	flags.StringVar(&f.depfile.target, "depfile-target", "", "`NAME` the target of that rule (default: the depfile itself)")
+	a.addExecFlag(cmd)
 	return cmd
 }
 

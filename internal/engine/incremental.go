@@ -136,7 +136,7 @@ func (t *targetRun) whyRebuild(v *variant, record *cache.Variant) string {
 	case record.Dir != v.dir:
 		return "its directory changed"
 	case record.Steps == cache.Digest{}:
-		return "it draws a warning"
+		return "it draws a warning or runs a program"
 	case record.Steps != stepsDigest(job):
 		return "its package or steps changed"
 	}
@@ -157,6 +157,12 @@ func stepsDigest(job render.Job) cache.Digest {
 			text = append(text, step.Digest[:]...)
 		}
 	}
+	for _, function := range job.Functions {
+		text = append(text, function.Digest[:]...)
+	}
+	if job.Chart != nil {
+		text = append(append(text, 0), job.Chart.Digest[:]...)
+	}
 	return cache.Sum(text)
 }
 
@@ -166,7 +172,7 @@ func (t *targetRun) record(v *variant) *cache.Variant {
 	record := &cache.Variant{App: v.Name, Dir: v.dir, Contents: receipt.Contents, Stamps: receipt.Stamps}
 	record.Reads = make([]cache.Read, 0, len(v.log.files.Probes)+len(v.log.values.Reads))
 	record.Reads = valueReads(t.fileReads(record.Reads, v.log.files.Probes), v.log.values.Reads)
-	if !v.log.values.Warned {
+	if !v.log.values.Warned && !v.log.values.Volatile {
 		record.Steps = stepsDigest(v.prepared.value)
 	}
 	return record
@@ -177,6 +183,7 @@ func (t *targetRun) remember(p *plan, files *tree.Log) {
 	entry, whole := &cache.Entry{}, p.incomplete == nil
 	for i, v := range p.variants {
 		record := t.current[v.Name]
+		whole = whole && !v.log.values.Volatile
 		if record == nil {
 			whole, record = false, t.known.Variant(v.Name, i)
 		}

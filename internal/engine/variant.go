@@ -70,7 +70,7 @@ func (v *variant) prepare() (render.Job, error) {
 		env.Log, env.Files = &v.log.values, env.Files.Logged(&v.log.files)
 	}
 	return render.Job{Package: v.pkg.value, AppSteps: v.block.Steps, ProjectSteps: v.plan.engine.project.Steps,
-		Env: env, Plugins: plugins, Dependencies: v.renderDependencies}, nil
+		Chart: v.block.Chart, Functions: v.plan.engine.project.Functions, Env: env, Plugins: plugins, Dependencies: v.renderDependencies}, nil
 }
 
 // inputs returns facts.apps.<app>, checked and completed by the package.

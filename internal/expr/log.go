@@ -32,6 +32,8 @@ type Log struct {
 	Reads []Read
 	// Warned is set if the evaluation drew a warning that repeating the reads would not.
 	Warned bool
+	// Volatile is set if the result depends on something that cannot be logged, such as a program.
+	Volatile bool
 }
 
 func (env *Env) logValue(o Operand, v value.Value) {

@@ -21,9 +21,10 @@ type Project struct {
 	Inventory inventory.Definition
 	Sources   datasources.Definition
 	// Apps holds the app and apps blocks, in the order that inventory.App.Block counts.
-	Apps   []*App
-	Steps  []*render.Step
-	Output Output
+	Apps      []*App
+	Steps     []*render.Step
+	Functions []*render.Function
+	Output    Output
 }
 
 // App is an app or apps block, less what the inventory reads from it. Arguments that were left out are nil.
@@ -31,6 +32,7 @@ type App struct {
 	At                                         diag.Pos
 	Package, When, DependsOn, Provides, Layout *expr.Expr
 	Steps                                      []*render.Step
+	Chart                                      *render.ChartSettings
 }
 
 // Output is the output block.
@@ -83,7 +85,7 @@ func (l *loader) load(name string) error {
 	top := file.Top("a project file")
 	blocks := top.Expect(expr.Shape{
 		Optional: []string{"include"},
-		Blocks:   []string{"target", "targets", "layer", "merge", "app", "apps", "step", "output", "source", "data", "claim"},
+		Blocks:   []string{"target", "targets", "layer", "merge", "app", "apps", "step", "function", "output", "source", "data", "claim"},
 	})
 	for _, pattern := range top.FixedTexts("include") {
 		top.Fail(diag.Locate(l.include(path.Dir(name), pattern), expr.Pos(top.Syntax("include").Range())))
@@ -134,6 +136,8 @@ func (l *loader) add(b expr.Block) {
 		l.addApp(b)
 	case "step":
 		l.Steps = append(l.Steps, render.ParseStep(b))
+	case "function":
+		l.Functions = append(l.Functions, render.ParseFunction(b, l.Functions))
 	case "output":
 		l.setOutput(b)
 	}
@@ -143,7 +147,7 @@ func (l *loader) addApp(b expr.Block) {
 	shape := expr.Shape{
 		Required: []string{"package"},
 		Optional: []string{"inputs", "when", "depends_on", "provides", "layout"},
-		Blocks:   []string{"step", "data", "claim"},
+		Blocks:   []string{"step", "helm", "data", "claim"},
 	}
 	if b.Type == "apps" {
 		shape.Required = append(shape.Required, "for_each", "name")
@@ -153,9 +157,12 @@ func (l *loader) addApp(b expr.Block) {
 		Provides: b.Arg("provides"), Layout: b.Arg("layout")}
 	var asking []expr.Block
 	for _, block := range blocks {
-		if block.Type == "step" {
+		switch block.Type {
+		case "step":
 			app.Steps = append(app.Steps, render.ParseStep(block))
-		} else {
+		case "helm":
+			app.Chart = render.ParseChartSettings(block, app.Chart)
+		default:
 			asking = append(asking, block)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 
 // fakeHost serves a step from memory.
 type fakeHost struct {
+	Host     // steps that need more than the methods below are tested through the command line
 	files    map[string]string
 	crds     []*krm.Resource
 	eval     func(argument string, resource *krm.Resource) (value.Value, error)

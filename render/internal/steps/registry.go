@@ -11,6 +11,11 @@ func kinds() []kind {
 	return []kind{
 		{"files", func() Step { return new(filesStep) }},
 		{"kustomize", func() Step { return new(kustomizeStep) }},
+		{"kpt", func() Step { return new(kptStep) }},
+		{"helm", func() Step { return new(helmStep) }},
+		{"template", func() Step { return new(templateStep) }},
+		{"jsonnet", func() Step { return new(jsonnetStep) }},
+		{"cue", func() Step { return new(cueStep) }},
 		{"resource", func() Step { return new(resourceStep) }},
 		{"file", func() Step { return new(fileStep) }},
 		{"configmap", func() Step { return new(configMapStep) }},
@@ -24,7 +29,11 @@ func kinds() []kind {
 		{"remove", func() Step { return new(removeStep) }},
 		{"patch", func() Step { return new(patchStep) }},
 		{"plugin", func() Step { return new(pluginStep) }},
+		{"starlark", func() Step { return new(starlarkStep) }},
+		{"exec", func() Step { return new(execStep) }},
 		{"assert", func() Step { return new(assertStep) }},
+		{"schema", func() Step { return new(schemaStep) }},
+		{"policy", func() Step { return new(policyStep) }},
 	}
 }
 

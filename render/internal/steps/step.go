@@ -5,9 +5,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
 	"github.com/factmill/factmill/inventory/value"
 	"github.com/factmill/factmill/plugins"
 	"github.com/factmill/factmill/render/internal/krm"
+	"github.com/factmill/factmill/render/internal/shared"
 )
 
 // Step does the work of one step block. One Step serves every variant, from many goroutines.
@@ -24,6 +26,8 @@ type Spec struct {
 	Deferred []string
 	// Selects is set for steps that change or check resources, and so take select and optional.
 	Selects bool
+	// Last is set for checks of the finished variant. They select where they stand, and run after all else.
+	Last bool
 }
 
 // Call is one run of a step in one variant.
@@ -59,6 +63,18 @@ type Host interface {
 	Node(v value.Value) *yaml.Node
 	// DependencyCRDs returns the CustomResourceDefinitions of the apps this one depends on. It renders those apps.
 	DependencyCRDs() ([]*krm.Resource, error)
+	// Env is what the step's own expressions see. Its variables and files are for templates and scripts, and every
+	// look at them is logged.
+	Env() *expr.Env
+	// Path returns a path that was written in the step, as one relative to the project.
+	Path(written string) (string, error)
+	// Shared returns the store for work that all variants share.
+	Shared() *shared.Store
+	// Warn reports a problem that does not stop the variant.
+	Warn(warning *diag.Diagnostic)
 	// RunFunction runs a function plugin on resources, given as YAML.
 	RunFunction(function Function, config value.Value, resources [][]byte) (plugins.FunctionOutput, error)
+
+	chartHost
+	programHost
 }
