@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 # Cached findings hold absolute paths, so a cache shared with another checkout reports that one's files.
 export GOLANGCI_LINT_CACHE ?= $(CURDIR)/.tools/lint-cache
 
-.PHONY: build install test test-race test-cache bench bench-output bench-fetch lint clean
+.PHONY: build install test test-integration test-race test-cache bench bench-output bench-fetch lint clean
 
 build: ## Build every program into bin/.
 	$(GO) build -o bin/ ./cmd/...
@@ -13,6 +13,10 @@ install: ## Install every program into GOBIN.
 
 test: ## Run the tests. They need only Go.
 	$(GO) test ./...
+
+test-integration: ## Run the tests against real servers and peers, installing those that are missing into .tools/.
+	.ci/install kustomize helm etcd kube-apiserver kubectl docker-registry python3
+	PATH="$(CURDIR)/.tools/bin:$$PATH" $(GO) test -tags integration -run '^TestIntegration' ./...
 
 test-race: ## Run the tests under the race detector, which needs a C compiler.
 	$(GO) test -race ./...
@@ -30,7 +34,7 @@ bench-fetch: ## Fetch 15,000 claims, and compare with the cold render of their f
 	$(GO) test -run '^$$' -bench '^BenchmarkFetchAgainstRender$$' -benchtime 1x ./internal/engine
 
 lint: ## Run go vet and golangci-lint on every module.
-	$(GO) vet ./...
+	$(GO) vet -tags integration ./...
 	$(GOLANGCI_LINT) run ./...
 	cd internal/tools/mergekeys && $(GO) vet ./... && $(GOLANGCI_LINT) run ./...
 
