@@ -10,12 +10,14 @@ import (
 	"github.com/factmill/factmill/render/internal/steps"
 )
 
-// PluginRunner runs the function plugins of one variant.
+// PluginRunner runs the function plugins and programs of one variant.
 type PluginRunner interface {
 	// Run gives a function its configuration, which is a map or null, and resources as YAML.
 	Run(ref PluginRef, config value.Value, resources [][]byte) (plugins.FunctionOutput, error)
 	// Build returns a text that changes whenever the plugin's program does.
 	Build(ref PluginRef) (string, error)
+	// Execute runs a program, if the user allows that. It returns its stdout even if it fails.
+	Execute(run ProgramRun) ([]byte, error)
 }
 
 // PluginRef is the plugin that a step names.
@@ -47,20 +49,23 @@ func PluginBuilds(r PluginRunner) expr.Func {
 }
 
 func (h *host) RunFunction(f steps.Function, config value.Value, resources [][]byte) (plugins.FunctionOutput, error) {
-	runner := h.pipeline.Plugins
-	if runner == nil {
-		return plugins.FunctionOutput{}, diag.Errorf(h.step.at, "plugins cannot run here").Hintf("render the project to run this step")
-	}
 	ref := PluginRef{Name: f.Name, Command: f.Command, SHA256: f.SHA256, Dir: h.step.dir, At: h.step.at}
-	if h.env.Log != nil {
-		build, err := runner.Build(ref)
+	return h.functions().runPlugin(ref, config, resources)
+}
+
+func (f externalFunctions) runPlugin(ref PluginRef, config value.Value, resources [][]byte) (plugins.FunctionOutput, error) {
+	if f.runner == nil {
+		return plugins.FunctionOutput{}, diag.Errorf(ref.At, "plugins cannot run here").Hintf("render the project to run this step")
+	}
+	if f.log != nil {
+		build, err := f.runner.Build(ref)
 		if err != nil {
 			return plugins.FunctionOutput{}, err
 		}
 		args := value.NewStrings(append([]string{ref.Name, ref.SHA256, ref.Dir}, ref.Command...)).Items()
-		h.env.Log.Reads = append(h.env.Log.Reads, expr.CallRead(PluginBuildFunc, args, value.NewString(build)))
+		f.log.Reads = append(f.log.Reads, expr.CallRead(PluginBuildFunc, args, value.NewString(build)))
 	}
-	return runner.Run(ref, config, resources)
+	return f.runner.Run(ref, config, resources)
 }
 
 // checkInPackage refuses a step that picks a program. A package may come from anywhere, so what it can run is limited

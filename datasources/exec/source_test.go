@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/factmill/factmill/internal/process"
 	"github.com/factmill/factmill/plugins"
 )
 
@@ -159,7 +160,7 @@ func TestAFailureQuotesTheEndOfStderr(t *testing.T) {
 	_, err := mustStart(t, "", "json", "fail").Read(t.Context(), nil)
 	wantError(t, err, "exit status 3")
 	wantError(t, err, "bad token (sensitive)")
-	if size := len(fmt.Sprint(err)); size > 2*shownStderr {
+	if size := len(fmt.Sprint(err)); size > 2*process.ShownStderr {
 		t.Errorf("the message has %d bytes", size)
 	}
 }

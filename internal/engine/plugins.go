@@ -19,6 +19,9 @@ type Plugins struct {
 	Context context.Context
 }
 
+// Runner returns the runner for work that belongs to no variant, and needs no project.
+func (p Plugins) Runner() render.PluginRunner { return functions{Plugins: p} }
+
 // functions runs the function plugins of one variant. It implements render.PluginRunner.
 type functions struct {
 	Plugins
@@ -54,4 +57,12 @@ func (f functions) Run(ref render.PluginRef, config value.Value, resources [][]b
 		return plugins.FunctionOutput{}, err
 	}
 	return function.Run(f.Context, plugins.FunctionInput{Config: encoded, Resources: resources, Target: f.subject.Target, App: f.subject.App})
+}
+
+func (f functions) Execute(run render.ProgramRun) ([]byte, error) {
+	if f.Host == nil {
+		return nil, diag.Errorf(diag.Pos{}, "programs cannot run here").Hintf("render the project to run this step")
+	}
+	printed, err := f.Host.Execute(f.Context, run.Command, filepath.Join(f.Root, filepath.FromSlash(run.Dir)), run.Stdin, run.Timeout)
+	return printed.Stdout, err
 }
