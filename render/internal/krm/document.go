@@ -11,6 +11,7 @@ import (
 
 	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/memo"
 )
 
 // Document is one resource of a manifest file, parsed once and shared.
@@ -20,6 +21,8 @@ type Document struct {
 
 	emit sync.Once
 	text []byte
+	// derived holds the results of Derive.
+	derived memo.Map[any, any]
 }
 
 // Resource returns a variant's own copy of the document.
