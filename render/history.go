@@ -16,6 +16,9 @@ import (
 // HashStep stands for the adding of content hashes to names, which follows all steps.
 const HashStep = "content hash"
 
+// EditStep stands for a kept hand edit.
+const EditStep = "kept edit"
+
 // Write is one step's setting of a rendered field.
 type Write struct {
 	Step  string // the kind of step
@@ -25,6 +28,8 @@ type Write struct {
 	Value           value.Value
 	Removed         bool
 	Uses            []value.Use
+	// Reason is why a hand edit was kept.
+	Reason string
 }
 
 // History returns a rendered field, and every step that set it, in order. resource is KIND/NAME or
@@ -113,6 +118,7 @@ func (t *trace) write(run stepRun, resource *krm.Resource, field value.Path) (Wr
 		return Write{Step: HashStep, Value: codec.FromNode(after)}, true
 	}
 	write := Write{Step: run.step.kind, Owner: string(run.whose), StepAt: run.step.at, ValueAt: run.step.at, Removed: after == nil}
+	write.Reason = run.reason
 	if after == nil {
 		return write, true
 	}

@@ -25,7 +25,12 @@ type Job struct {
 	Chart *ChartSettings
 	// Functions says what runs in the place of kpt function images.
 	Functions []*Function
+	// Variant says whose kept edits to replay. The zero value has none.
+	Variant Variant
 }
+
+// Variant names one app on one target.
+type Variant struct{ Target, TargetID, App string }
 
 // owner says whose step one is.
 type owner string

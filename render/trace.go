@@ -26,6 +26,8 @@ type stepRun struct {
 	firstValue    int // its first entry in trace.values
 	// read holds what a template or script read, beyond the step's arguments.
 	read []value.Use
+	// reason is that of a kept edit.
+	reason string
 }
 
 type snapshot struct {

@@ -69,7 +69,8 @@ func (v *variant) prepare() (render.Job, error) {
 		}
 		env.Log, env.Files = &v.log.values, env.Files.Logged(&v.log.files)
 	}
-	return render.Job{Package: v.pkg.value, AppSteps: v.block.Steps, ProjectSteps: v.plan.engine.project.Steps,
+	named := render.Variant{Target: v.plan.target(), TargetID: v.plan.facts.Target.ID, App: v.Name}
+	return render.Job{Variant: named, Package: v.pkg.value, AppSteps: v.block.Steps, ProjectSteps: v.plan.engine.project.Steps,
 		Chart: v.block.Chart, Functions: v.plan.engine.project.Functions, Env: env, Plugins: plugins, Dependencies: v.renderDependencies}, nil
 }
 

@@ -92,6 +92,8 @@ type Step struct {
 	ValueAt Place        `json:"value_at,omitzero"`
 	Value   *value.Value `json:"value,omitempty"`
 	Inputs  []Source     `json:"inputs,omitempty"`
+	// Reason is why a hand edit was kept.
+	Reason string `json:"reason,omitempty"`
 }
 
 // tracer follows uses back through one target's facts.
@@ -136,7 +138,7 @@ func OfField(facts *inventory.Facts, held *lock.Lock, app, resource string, path
 	}
 	// The last step comes first, so that it is the one whose inputs are given in full.
 	for i, w := range slices.Backward(writes) {
-		field.Steps[i] = Step{Step: w.Step, Owner: w.Owner, Place: placeOf(w.StepAt), ValueAt: placeOf(w.ValueAt), Inputs: t.sources(w.Uses)}
+		field.Steps[i] = Step{Step: w.Step, Owner: w.Owner, Place: placeOf(w.StepAt), ValueAt: placeOf(w.ValueAt), Inputs: t.sources(w.Uses), Reason: w.Reason}
 		if !w.Removed {
 			field.Steps[i].Value = &w.Value
 		}

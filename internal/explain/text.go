@@ -54,12 +54,15 @@ func (p Printer) Field(f *Field) {
 			what = fmt.Sprintf("%s step %q", step.Owner, step.Step)
 		}
 		rows[i] = row{cells: []string{what, step.ValueAt.String(), brief(step.Value, "removed")}, lost: !last && !additive, winner: last && !additive}
+		if step.Reason != "" {
+			rows[i].cells = append(rows[i].cells, "reason: "+oneLine(step.Reason))
+		}
 	}
 	p.table("", rows)
 	for _, step := range slices.Backward(f.Steps) {
 		p.section(fmt.Sprintf("step %q at %s used", step.Step, step.Place), step.Inputs)
 		// Only these build on the value before them, which leaves the earlier step's inputs of interest.
-		if !additive && !slices.Contains([]string{"name", "image", render.HashStep}, step.Step) {
+		if !additive && !slices.Contains([]string{"name", "image", render.HashStep, render.EditStep}, step.Step) {
 			break
 		}
 	}
