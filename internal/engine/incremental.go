@@ -76,6 +76,8 @@ func describeChange(read *cache.Read) string {
 		return read.Subject + " appeared or went away"
 	case byte(tree.AskGlob):
 		return "the files that match " + read.Subject + " changed"
+	case byte(tree.AskEntries):
+		return "the files in " + read.Subject + " changed"
 	case byte(expr.SizeOnly):
 		return "the length of " + read.Subject + " changed"
 	case byte(expr.KeysOnly):

@@ -15,6 +15,7 @@ const (
 	AskContent    Question = 'c'
 	AskGlob       Question = 'g'
 	AskExtensions Question = 'e'
+	AskEntries    Question = 'l'
 )
 
 // Probe is one look at the tree. Work that made the same probes, with the same answers, saw the same files.
@@ -62,6 +63,12 @@ func (t *Tree) answer(probe Probe) [16]byte {
 		files, err = t.Glob(probe.Path)
 	case probe.Question == AskExtensions:
 		files, err = t.withExtensions(probe.Path)
+	case probe.Question == AskEntries:
+		var entries []Entry
+		entries, err = t.List(probe.Path)
+		for _, entry := range entries {
+			files = append(files, fmt.Sprint(entry.Kind, " ", entry.Name))
+		}
 	}
 	fmt.Fprintf(hash, "%q %d %t %t %q ", actual, kind, linkErr == nil, err == nil, strings.Join(files, "\x00"))
 	hash.Write(data)

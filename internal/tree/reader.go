@@ -94,6 +94,16 @@ func (r Reader) Glob(pattern string) ([]string, error) {
 	return files, unreadable(pattern, err)
 }
 
+// List returns a directory's entries in name order. Unlike Glob, it leaves out none.
+func (r Reader) List(dir string) ([]Entry, error) {
+	r.Note(Probe{AskEntries, dir})
+	if err := r.permit(dir); err != nil {
+		return nil, err
+	}
+	entries, err := r.tree.List(dir)
+	return entries, unreadable(dir, err)
+}
+
 // WithExtensions lists the files named stem plus one extension.
 func (r Reader) WithExtensions(stem string) ([]string, error) {
 	r.Note(Probe{AskExtensions, stem})
