@@ -50,7 +50,8 @@ type pipeline struct {
 	// ranChart is set once a helm step has asked for the app's helm block.
 	ranChart bool
 	// checks wait for the finished variant.
-	checks []check
+	checks   []check
+	checking checking
 }
 
 // check is a run of a step that has been put off.
@@ -59,7 +60,7 @@ type check struct {
 	call *steps.Call
 }
 
-// Render runs a job's steps. It stops at the first that fails.
+// Render runs a job's steps. It stops at the first that fails. Result.Check runs the checks.
 func (l *Library) Render(job Job) (*Result, error) {
 	p := &pipeline{Job: job, library: l}
 	if job.Env.Explaining {
@@ -83,10 +84,7 @@ func (l *Library) Render(job Job) (*Result, error) {
 	if err := p.finish(); err != nil {
 		return nil, err
 	}
-	if err := p.runChecks(); err != nil {
-		return nil, err
-	}
-	return &Result{bundle: p.bundle, trace: p.trace}, nil
+	return &Result{bundle: p.bundle, trace: p.trace, pipeline: p}, nil
 }
 
 func (p *pipeline) runAll(list []*Step, whose owner, env *expr.Env) error {
@@ -151,18 +149,6 @@ func (p *pipeline) run(step *Step, whose owner, env *expr.Env) error {
 		return p.trace.run(step, whose, call)
 	}
 	return step.work.Run(call)
-}
-
-// runChecks gives each check what is left of its selection, and reports all that fail.
-func (p *pipeline) runChecks() error {
-	var problems diag.List
-	for _, c := range p.checks {
-		c.call.Selected = slices.DeleteFunc(slices.Clone(p.bundle.Resources), func(r *krm.Resource) bool {
-			return c.call.HasSelect && !slices.Contains(c.call.Selected, r)
-		})
-		problems.Add(diag.Locate(c.work.Run(c.call), c.call.At))
-	}
-	return problems.Err()
 }
 
 // pick applies the step's select to the bundle.

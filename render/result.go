@@ -9,8 +9,9 @@ import (
 
 // Result is what a variant's steps made.
 type Result struct {
-	bundle krm.Bundle
-	trace  *trace
+	bundle   krm.Bundle
+	trace    *trace
+	pipeline *pipeline
 }
 
 // Files returns the variant's files, in path order.

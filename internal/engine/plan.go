@@ -29,6 +29,8 @@ type plan struct {
 
 	list      stage[value.Value]
 	rendering []*variant
+	// explained is the same plan in explaining mode, made when a check first refuses a field.
+	explained stage[*plan]
 }
 
 // variant is one app on one target.

@@ -16,6 +16,9 @@ func (v *variant) files() (files []output.File, err error) {
 	err = guarded(func() error {
 		result, err := v.render()
 		if err == nil {
+			err = v.check(result)
+		}
+		if err == nil {
 			files, err = result.Files()
 		}
 		return err
@@ -58,6 +61,7 @@ func (v *variant) prepare() (render.Job, error) {
 	plugins := functions{v.plan.engine.Plugins, v.subject()}
 	scope := v.Scope.WithFunc(render.PluginBuildFunc, render.PluginBuilds(plugins)).With("app", app).With("inputs", inputs).
 		WithOperand("variants", expr.Deferred(v.plan.describeAll)).WithFunc("rendered", v.plan.rendered).
+		WithFunc(render.DefinitionsFunc, render.Definitions(v.neighbours)).
 		WithFunc(render.CRDsFunc, func([]value.Value) (value.Value, error) {
 			results, err := v.renderDependencies()
 			return render.CRDs(results), err

@@ -76,5 +76,6 @@ type Host interface {
 	RunFunction(function Function, config value.Value, resources [][]byte) (plugins.FunctionOutput, error)
 
 	chartHost
+	checkHost
 	programHost
 }

@@ -6,9 +6,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/inventory/value"
 	"github.com/factmill/factmill/render/internal/krm"
@@ -19,6 +21,7 @@ type Definition struct {
 	group, kind string
 	// versions holds those that are served.
 	versions map[string]*version
+	digest   func() value.Digest
 }
 
 type version struct {
@@ -72,6 +75,7 @@ func Define(crd *krm.Resource) (*Definition, error) {
 func define(root *yaml.Node) (*Definition, error) {
 	spec := krm.Child(root, "spec")
 	d := &Definition{group: krm.Text(spec, "group"), kind: krm.Text(spec, "names", "kind"), versions: map[string]*version{}}
+	d.digest = sync.OnceValue(func() value.Digest { return codec.FromNode(spec).Digest() })
 	versions := krm.Items(krm.Child(spec, "versions"))
 	if only := krm.Text(spec, "version"); only != "" && len(versions) == 0 {
 		d.addVersion(only, spec, nil)

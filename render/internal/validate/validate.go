@@ -4,6 +4,7 @@ package validate
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -94,6 +95,19 @@ func (v *Validator) Inspect(r *krm.Resource) (problems []Problem, known bool) {
 	w.resource(r.Root, s)
 	return w.problems, true
 }
+
+// Serves reports whether there is a schema for a resource's apiVersion and kind.
+func (v *Validator) Serves(r *krm.Resource) bool {
+	t := typeName{r.APIVersion(), r.Kind()}
+	if builtIn().schemaOf(t) != nil {
+		return true
+	}
+	d := v.definitionOf(t)
+	return d != nil && d.versions[t.version()] != nil
+}
+
+// MayBeCustom reports whether a CustomResourceDefinition could define a resource's kind: its group must have a dot.
+func MayBeCustom(r *krm.Resource) bool { return strings.Contains(r.Group(), ".") }
 
 // definitionOf prefers a definition that serves the version, since a project may hold an old and a new copy.
 func (v *Validator) definitionOf(t typeName) *Definition {
