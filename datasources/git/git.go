@@ -8,8 +8,9 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"sync"
 
+	"github.com/factmill/factmill/internal/gitauth"
+	"github.com/factmill/factmill/internal/gitrepo"
 	"github.com/factmill/factmill/plugins"
 )
 
@@ -20,10 +21,7 @@ type config struct {
 	Password string `json:"password" secret:"true" doc:"the user's password"`
 	Token    string `json:"token" secret:"true" doc:"an access token, sent over HTTP as the password"`
 
-	repository repository
-	snapshots  memo[snapshot]
-	// reading is held while objects are read, since go-git's storage is not safe for concurrent use.
-	reading sync.Mutex
+	repository *gitrepo.Repository
 }
 
 type query struct {
@@ -32,36 +30,18 @@ type query struct {
 	Format string `json:"format" choices:"json,yaml,csv,text" doc:"how to decode the file; the default goes by its extension"`
 }
 
-type repository interface {
-	// String names the repository without its credentials.
-	fmt.Stringer
-	snapshot(ctx context.Context, ref string) (snapshot, error)
-	Close() error
-}
-
 // Source returns the git source.
 func Source() plugins.Source {
 	return plugins.NewSource("git", "Reads a file at a branch, tag or commit of a git repository",
 		plugins.Opens(open), plugins.Reads(read))
 }
 
-func open(_ context.Context, c *config, setup plugins.Setup) error {
-	endpoint, err := parseURL(c.URL)
-	switch {
-	case err != nil:
-	case endpoint.Protocol == "file":
-		c.repository, err = openLocal(setup.Dir, endpoint.Path, &c.reading)
-	default:
-		c.repository, err = newRemote(endpoint, c)
-	}
+func open(ctx context.Context, c *config, setup plugins.Setup) (err error) {
+	c.repository, err = gitrepo.Open(ctx, c.URL, setup.Dir, gitauth.Given{User: c.Username, Password: c.Password, Token: c.Token})
 	return err
 }
 
-func (c *config) Close() error {
-	c.reading.Lock()
-	defer c.reading.Unlock()
-	return c.repository.Close()
-}
+func (c *config) Close() error { return c.repository.Close() }
 
 func read(ctx context.Context, c *config, q query) (plugins.Answer, error) {
 	file := strings.TrimPrefix(path.Clean(q.Path), "/")
@@ -69,13 +49,11 @@ func read(ctx context.Context, c *config, q query) (plugins.Answer, error) {
 		return plugins.Answer{}, errors.New("path must name a file within the repository, from its top")
 	}
 	ref := cmp.Or(q.Ref, c.Ref, "HEAD")
-	at, err := c.snapshots.get(ctx, ref, func() (snapshot, error) { return c.repository.snapshot(ctx, ref) })
+	at, err := c.repository.At(ctx, ref)
 	if err != nil {
-		return plugins.Answer{}, fmt.Errorf("%s: %w", c.repository, err)
+		return plugins.Answer{}, err
 	}
-	c.reading.Lock()
-	data, err := at.file(file)
-	c.reading.Unlock()
+	data, err := at.File(file)
 	if err != nil {
 		return plugins.Answer{}, fmt.Errorf("%s at %s: %w", c.repository, ref, err)
 	}

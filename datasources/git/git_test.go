@@ -13,6 +13,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"github.com/factmill/factmill/internal/testserver"
 	"github.com/factmill/factmill/plugins"
 )
 
@@ -51,6 +52,7 @@ func (f *fixture) commit(t *testing.T, files map[string]string) {
 
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
+	testserver.Home(t)
 	f := &fixture{root: t.TempDir()}
 	var err error
 	f.repo, err = gogit.PlainInit(filepath.Join(f.root, "repo"), false)
@@ -147,6 +149,7 @@ func TestUncommittedChangesAreNeitherReadNorTouched(t *testing.T) {
 }
 
 func TestBadConfigurations(t *testing.T) {
+	testserver.Home(t)
 	for want, config := range map[string]args{
 		"not a git repository": {"url": "nowhere"},
 		"neither a git URL":    {"url": "http://u:CANARY%zz@127.0.0.1/r"},

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/factmill/factmill/internal/testserver"
 	"github.com/factmill/factmill/plugins"
 )
 
@@ -114,6 +115,7 @@ func TestPassingFailuresAreRetried(t *testing.T) {
 }
 
 func TestCancellationEndsAHungFetch(t *testing.T) {
+	testserver.Home(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	session := openSession(t, "", args{"url": serve(t, func(_ http.ResponseWriter, r *http.Request) {
 		cancel()

@@ -1,4 +1,4 @@
-package git
+package gitrepo
 
 import (
 	"bytes"
@@ -6,17 +6,23 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/storer"
+
+	"github.com/factmill/factmill/internal/transfer"
 )
 
-// snapshot is the files of one commit.
-type snapshot struct {
+// Snapshot is the files of one commit. It is safe for concurrent use.
+type Snapshot struct {
+	Commit plumbing.Hash
+
 	objects storer.EncodedObjectStorer
 	root    *object.Tree
+	reading *sync.Mutex
 }
 
 // resolve prefers a tag to a branch of the same name, as git does.
@@ -48,25 +54,54 @@ func resolve(refs storer.ReferenceStorer, ref string) (plumbing.Hash, error) {
 }
 
 // snapshotOf follows annotated tags to their commit.
-func snapshotOf(objects storer.EncodedObjectStorer, hash plumbing.Hash) (snapshot, error) {
+func snapshotOf(objects storer.EncodedObjectStorer, hash plumbing.Hash) (Snapshot, error) {
 	found, err := object.GetObject(objects, hash)
 	if errors.Is(err, plumbing.ErrObjectNotFound) {
-		return snapshot{}, fmt.Errorf("there is no commit %s; check that it is on a branch or tag of this repository", hash)
+		return Snapshot{}, fmt.Errorf("there is no commit %s; check that it is on a branch or tag of this repository", hash)
 	}
 	if err != nil {
-		return snapshot{}, err
+		return Snapshot{}, err
 	}
 	switch found := found.(type) {
 	case *object.Tag:
 		return snapshotOf(objects, found.Target)
 	case *object.Commit:
 		root, err := found.Tree()
-		return snapshot{objects, root}, err
+		return Snapshot{Commit: found.Hash, objects: objects, root: root}, err
 	}
-	return snapshot{}, fmt.Errorf("%s is a %s, not a commit", hash, found.Type())
+	return Snapshot{}, fmt.Errorf("%s is a %s, not a commit", hash, found.Type())
 }
 
-func (s snapshot) file(path string) ([]byte, error) {
+// Root returns the hash of the top directory.
+func (s Snapshot) Root() plumbing.Hash { return s.root.Hash }
+
+// Entries lists a directory.
+func (s Snapshot) Entries(dir plumbing.Hash) ([]object.TreeEntry, error) {
+	s.reading.Lock()
+	defer s.reading.Unlock()
+	listing, err := object.GetTree(s.objects, dir)
+	if err != nil {
+		return nil, err
+	}
+	return listing.Entries, nil
+}
+
+// Blob returns the content of a file or link, unless it is longer than limit.
+func (s Snapshot) Blob(hash plumbing.Hash, limit int64) ([]byte, error) {
+	s.reading.Lock()
+	defer s.reading.Unlock()
+	return s.blob(hash, limit)
+}
+
+// IsLFSPointer reports whether a file only stands for content that Git LFS keeps elsewhere.
+func IsLFSPointer(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/"))
+}
+
+// File returns the content of a regular file.
+func (s Snapshot) File(path string) ([]byte, error) {
+	s.reading.Lock()
+	defer s.reading.Unlock()
 	entry, err := s.root.FindEntry(path)
 	switch {
 	case errors.Is(err, object.ErrEntryNotFound), errors.Is(err, object.ErrDirectoryNotFound), errors.Is(err, plumbing.ErrObjectNotFound):
@@ -78,19 +113,19 @@ func (s snapshot) file(path string) ([]byte, error) {
 	case entry.Mode == filemode.Submodule:
 		return nil, fmt.Errorf("%s is a submodule; read its repository with a source of its own", path)
 	}
-	data, err := s.blob(entry.Hash)
+	data, err := s.blob(entry.Hash, maxPack)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	case entry.Mode == filemode.Symlink:
 		return nil, fmt.Errorf("%s is a symbolic link to %s; name that file instead", path, data)
-	case bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/")):
+	case IsLFSPointer(data):
 		return nil, fmt.Errorf("%s is kept in Git LFS, which this source does not read", path)
 	}
 	return data, nil
 }
 
-func (s snapshot) blob(hash plumbing.Hash) ([]byte, error) {
+func (s Snapshot) blob(hash plumbing.Hash, limit int64) ([]byte, error) {
 	blob, err := s.objects.EncodedObject(plumbing.BlobObject, hash)
 	if err != nil {
 		return nil, err
@@ -99,6 +134,6 @@ func (s snapshot) blob(hash plumbing.Hash) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(reader)
+	data, err := io.ReadAll(transfer.Limit(reader, limit, "the file"))
 	return data, errors.Join(err, reader.Close())
 }

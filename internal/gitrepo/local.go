@@ -1,4 +1,4 @@
-package git
+package gitrepo
 
 import (
 	"context"
@@ -17,11 +17,10 @@ import (
 // local reads objects where they lie. go-git's file transport would need the git program, and copy them.
 type local struct {
 	*filesystem.Storage
-	name    string
 	reading *sync.Mutex
 }
 
-func openLocal(dir, name string, reading *sync.Mutex) (repository, error) {
+func openLocal(dir, name string, reading *sync.Mutex) (store, error) {
 	top := name
 	if !filepath.IsAbs(top) {
 		top = filepath.Join(dir, top)
@@ -36,9 +35,9 @@ func openLocal(dir, name string, reading *sync.Mutex) (repository, error) {
 			files = dotgit.NewRepositoryFilesystem(files, osfs.New(common))
 		}
 		options := filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New(filepath.VolumeName(gitDir) + string(filepath.Separator))}
-		return local{filesystem.NewStorageWithOptions(files, cache.NewObjectLRUDefault(), options), name, reading}, nil
+		return local{filesystem.NewStorageWithOptions(files, cache.NewObjectLRUDefault(), options), reading}, nil
 	}
-	return nil, fmt.Errorf("%s is not a git repository; url must name the top of a checkout, or a bare repository", top)
+	return nil, fmt.Errorf("%s is not a git repository; the path must name the top of a checkout, or a bare repository", top)
 }
 
 // follow returns the path that a file holds after prefix, as those of linked work trees do, or "".
@@ -54,14 +53,12 @@ func follow(file, prefix string) string {
 	return filepath.Join(filepath.Dir(file), target)
 }
 
-func (l local) String() string { return l.name }
-
-func (l local) snapshot(_ context.Context, ref string) (snapshot, error) {
+func (l local) snapshot(_ context.Context, ref string) (Snapshot, error) {
 	l.reading.Lock()
 	defer l.reading.Unlock()
 	hash, err := resolve(l.Storage, ref)
 	if err != nil {
-		return snapshot{}, err
+		return Snapshot{}, err
 	}
 	return snapshotOf(l.Storage, hash)
 }

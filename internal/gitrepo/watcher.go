@@ -1,4 +1,4 @@
-package git
+package gitrepo
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 
 // watcher keeps the error of a broken connection, which go-git's parsers report as malformed data.
 type watcher struct {
+	base       http.RoundTripper
 	endIsEarly bool // a parser that fails after reaching the end was cut short
 	broken     error
 }
@@ -21,7 +22,7 @@ func (w *watcher) cause(err error) error {
 }
 
 func (w *watcher) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := w.base.RoundTrip(request)
 	if err == nil {
 		response.Body = watchedReader{response.Body, w}
 	}

@@ -1,11 +1,13 @@
-package git
+package gitrepo
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"net/http"
+	"maps"
 	"slices"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
@@ -15,31 +17,40 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/factmill/factmill/internal/gitauth"
+	"github.com/factmill/factmill/internal/transfer"
 )
 
 // remote fetches into memory, so nothing is left to go stale between runs.
 type remote struct {
-	endpoint  transport.Endpoint
-	transport transport.Transport // nil for HTTP, where each fetch has its own
-	auth      transport.AuthMethod
-	secrets   []string
+	access  *gitauth.Access
+	reading *sync.Mutex
 	// packs are keyed by the object that was asked for, or by wholeHistory.
 	packs memo[*memory.Storage]
 }
 
-const wholeHistory = "all"
+const (
+	wholeHistory = "all"
+	maxPack      = 1 << 30
+)
 
-func (r *remote) String() string { return r.endpoint.String() }
-
-func (*remote) Close() error { return nil }
+func (r *remote) Close() error { return r.access.Close() }
 
 // snapshot fetches in a goroutine because go-git's SSH and git:// transports connect without a context.
-func (r *remote) snapshot(ctx context.Context, ref string) (snapshot, error) {
-	var at snapshot
+func (r *remote) snapshot(ctx context.Context, ref string) (Snapshot, error) {
+	var at Snapshot
 	done := make(chan error, 1)
 	go func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				done <- fmt.Errorf("the server's reply cannot be read: %v", fault)
+			}
+		}()
 		objects, hash, err := r.fetch(ctx, ref)
 		if err == nil {
+			r.reading.Lock()
+			defer r.reading.Unlock()
 			at, err = snapshotOf(objects, hash)
 		}
 		done <- err
@@ -51,16 +62,16 @@ func (r *remote) snapshot(ctx context.Context, ref string) (snapshot, error) {
 		}
 	case <-ctx.Done():
 	}
-	return snapshot{}, ctx.Err()
+	return Snapshot{}, ctx.Err()
 }
 
 func (r *remote) fetch(ctx context.Context, ref string) (objects *memory.Storage, hash plumbing.Hash, err error) {
-	endpoint := r.endpoint // a redirect changes it
-	via, line := r.transport, &watcher{}
-	if via == nil {
-		via = githttp.NewClient(&http.Client{Transport: line})
+	endpoint := r.access.Endpoint // a redirect changes it
+	via, line := r.access.Transport, &watcher{base: r.access.HTTP}
+	if r.access.HTTP != nil {
+		via = githttp.NewClient(transfer.Client(line))
 	}
-	session, err := via.NewUploadPackSession(&endpoint, r.auth)
+	session, err := via.NewUploadPackSession(&endpoint, r.access.Auth)
 	if err != nil {
 		return nil, hash, r.explain(err)
 	}
@@ -79,7 +90,7 @@ func (r *remote) fetch(ctx context.Context, ref string) (objects *memory.Storage
 	if hash, err = resolve(refs, ref); err != nil {
 		return nil, hash, err
 	}
-	key, request, err := requestFor(hash, refs, offer.Capabilities)
+	key, request, err := requestFor(offeredAs(hash, offer), refs, offer.Capabilities)
 	if err != nil {
 		return nil, hash, err
 	}
@@ -88,6 +99,16 @@ func (r *remote) fetch(ctx context.Context, ref string) (objects *memory.Storage
 		return objects, r.explain(line.cause(err))
 	})
 	return objects, hash, err
+}
+
+// offeredAs returns the annotated tag that leads to a commit, if there is one, since any server hands that out alone.
+func offeredAs(commit plumbing.Hash, offer *packp.AdvRefs) plumbing.Hash {
+	for _, name := range slices.Sorted(maps.Keys(offer.Peeled)) {
+		if tag, ok := offer.References[name]; ok && offer.Peeled[name] == commit {
+			return tag
+		}
+	}
+	return commit
 }
 
 // requestFor asks for hash alone if the server allows it, and otherwise for every branch and tag in full.
@@ -132,5 +153,5 @@ func download(ctx context.Context, session transport.UploadPackSession, request 
 		pack = sideband.NewDemuxer(sideband.Sideband, stream)
 	}
 	objects := memory.NewStorage()
-	return objects, line.cause(packfile.UpdateObjectStorage(objects, pack))
+	return objects, line.cause(packfile.UpdateObjectStorage(objects, transfer.Limit(pack, maxPack, "the repository")))
 }
