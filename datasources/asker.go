@@ -104,6 +104,10 @@ func (a *Asker) finish(ctx context.Context, q *Question, err error) {
 	if err != nil && ctx.Err() == nil {
 		a.Report.Add(q.subject, diag.Locate(err, q.block.at))
 	}
+	a.advance()
+}
+
+func (a *Asker) advance() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.done++; a.Progress != nil {

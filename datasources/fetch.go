@@ -230,13 +230,7 @@ func (a *Asker) Conclude(census Census, whole bool) {
 	if a.Report.Count(diag.Error) == 0 {
 		a.report(a.stalled)
 	}
-	failed := a.Report.Count(diag.Error) > 0
-	for _, problem := range census.Problems {
-		// The reason that an answer is missing has been given already.
-		if !failed || problem.Lack != diag.Unanswered {
-			a.Report.Add(problem.Subject, problem.Diagnostic)
-		}
-	}
+	a.ReportProblems(census)
 	if !whole || census.Partial || a.Report.Count(diag.Error) > 0 {
 		return
 	}
@@ -254,6 +248,16 @@ func (a *Asker) Conclude(census Census, whole bool) {
 	if keys := a.Undeclared(census); len(keys) > 0 {
 		a.Report.Add(diag.Subject{}, diag.Warnf(diag.Pos{}, "no block makes these claims any more, and they stay held: %s", diag.Enumerate(keys, 10)).
 			Hintf(`give them back with "factmill release"`))
+	}
+}
+
+// ReportProblems reports those of a census. It leaves out that an answer is missing if the reason has been given.
+func (a *Asker) ReportProblems(census Census) {
+	failed := a.Report.Count(diag.Error) > 0
+	for _, problem := range census.Problems {
+		if !failed || problem.Lack != diag.Unanswered {
+			a.Report.Add(problem.Subject, problem.Diagnostic)
+		}
 	}
 }
 

@@ -1,4 +1,5 @@
-// Package lock reads and writes factmill.lock, the directory that records what sources answered, one file a record.
+// Package lock reads and writes factmill.lock, the directory that records what sources answered and what remote
+// packages were, one file a record.
 package lock
 
 import (
@@ -129,7 +130,7 @@ type Provenance struct {
 func (l *Lock) Provenance(at diag.Pos) (Provenance, bool) {
 	r := l.record(at.File)
 	switch {
-	case r == nil:
+	case r == nil || r.pin != nil:
 		return Provenance{}, false
 	case r.claim != nil:
 		return Provenance{Source: r.claim.Source, Query: r.claim.Request, Key: r.claim.Key, Record: itemAt(r.claim.Value, at)}, true

@@ -19,12 +19,13 @@ const (
 	restoreHint = "restore the file from version control, or delete it and run `factmill fetch`"
 )
 
-// record is one file of the lock. It has either data or a claim.
+// record is one file of the lock. It has data, a claim or a pin.
 type record struct {
 	file     string
 	document value.Value
 	data     *Data
 	claim    *Claim
+	pin      *Pin
 	// cidr and pool are those of the claim's allocation, and invalid where it has none.
 	cidr, pool netip.Prefix
 }
@@ -153,10 +154,14 @@ func newRecord(file string, document value.Value) (*record, error) {
 	r := &record{file: file, document: document}
 	var d decoder
 	var place string
-	if strings.HasPrefix(file, claimsDir+"/") {
+	switch {
+	case strings.HasPrefix(file, claimsDir+"/"):
 		d.claim(r)
 		place = ClaimFile(r.claim.Key)
-	} else {
+	case strings.HasPrefix(file, packagesDir+"/"):
+		d.pin(r)
+		place = PinFile(r.pin.Address)
+	default:
 		d.data(r)
 		place = DataFile(r.data.ID)
 	}

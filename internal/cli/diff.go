@@ -148,8 +148,7 @@ func (a *app) compareSince(ctx context.Context, root, revision string, s engine.
 	if _, err := commit.ReadFile(project.File); errors.Is(err, fs.ErrNotExist) {
 		fmt.Fprintf(a.stderr, "There was no %s here at %s, so everything is new.\n", project.File, style.Inert(revision))
 	} else {
-		earlier = engine.New(commit)
-		earlier.Jobs, earlier.Plugins = a.engine.Jobs, a.engine.Plugins
+		earlier = a.engine.Earlier(commit)
 		defer a.printEarlierErrors(earlier, fmt.Sprintf("at %s (%.7s)", revision, commit.Hash))
 		err := earlier.Load()
 		if earlier.Report.Add(diag.Subject{}, err); earlier.Report.Count(diag.Error) > 0 {

@@ -50,7 +50,7 @@ func (a *app) printLockChanges(changes []datasources.Change) {
 	out, palette := bufio.NewWriter(a.stdout), a.stdout.palette
 	for _, c := range changes {
 		paint := palette.Yellow
-		if c.Action == datasources.Fetched || c.Action == datasources.Claimed || c.Action == datasources.Answered {
+		if c.Action == datasources.Fetched || c.Action == datasources.Claimed || c.Action == datasources.Answered || c.Action == datasources.Restored {
 			paint = palette.Green
 		}
 		fmt.Fprintf(out, "%s %s\n", paint(fmt.Sprintf("%-8s", c.Action)), style.Inert(strings.TrimSuffix(c.Name+": "+c.Summary, ": ")))

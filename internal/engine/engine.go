@@ -16,6 +16,7 @@ import (
 	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/internal/memo"
 	"github.com/factmill/factmill/internal/output"
 	"github.com/factmill/factmill/internal/project"
 	"github.com/factmill/factmill/internal/tree"
@@ -40,6 +41,9 @@ type Engine struct {
 	resolver  *datasources.Resolver
 	inventory *inventory.Inventory
 	library   render.Library
+	vendored  memo.Map[writtenAddress, vendoredPackage]
+	// past is set by Earlier.
+	past bool
 	// projectDigest covers factmill.hcl and the files it includes.
 	projectDigest cache.Digest
 }

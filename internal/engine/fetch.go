@@ -10,6 +10,7 @@ import (
 	"github.com/factmill/factmill/datasources"
 	"github.com/factmill/factmill/datasources/lock"
 	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory"
 	"github.com/factmill/factmill/inventory/value"
 )
 
@@ -23,6 +24,8 @@ type Keeper struct {
 	asker *datasources.Asker
 	// overlaps is the lock's complaint, which only release may get past.
 	overlaps error
+	// selected holds the targets of the last census, if it got that far.
+	selected []*inventory.Target
 }
 
 // Keep waits until no other run is changing the lock, and reads the project files and the lock.
@@ -50,7 +53,7 @@ func (k *Keeper) Changes() []datasources.Change { return k.asker.Changes() }
 // FetchOptions say what to ask for.
 type FetchOptions struct {
 	Selection
-	// Refresh asks again for data that the lock has: for the blocks or sources in Names, or else for all.
+	// Refresh asks again for data and packages that the lock has: for the blocks, sources or apps in Names, or else for all.
 	Refresh     bool
 	Names       []string
 	AllowShrink bool
@@ -59,11 +62,12 @@ type FetchOptions struct {
 }
 
 // Fetch evaluates the project and asks for what the lock lacks, until nothing more can be asked.
+// Then it fetches the remote packages.
 func (k *Keeper) Fetch(ctx context.Context, options FetchOptions) error {
 	if k.overlaps != nil {
 		return k.overlaps
 	}
-	if err := checkGlobs("data block or source", options.Names, k.project.Sources.Names()); err != nil {
+	if err := k.checkRefreshNames(ctx, options); err != nil {
 		return err
 	}
 	k.asker.AllowShrink, k.asker.Progress = options.AllowShrink, k.Progress
@@ -85,7 +89,7 @@ func (k *Keeper) Fetch(ctx context.Context, options FetchOptions) error {
 			return err
 		} else if !answered {
 			k.asker.Conclude(census, options.isEverything())
-			return ctx.Err()
+			return k.fetchPackages(ctx, options, options.isEverything() && !census.Partial)
 		}
 	}
 	return diag.Errorf(diag.Pos{}, "there are still new questions after %d rounds", maxRounds).
@@ -111,6 +115,7 @@ func (k *Keeper) prompt(census datasources.Census, ask func(datasources.Prompt) 
 
 // census evaluates the project against the lock as it now stands, and lists the selected questions.
 func (k *Keeper) census(ctx context.Context, s Selection) (datasources.Census, error) {
+	k.selected = nil
 	failure := k.loadTargets()
 	k.asker.Pace(k.resolver)
 	census := k.resolver.Shared()
@@ -123,6 +128,7 @@ func (k *Keeper) census(ctx context.Context, s Selection) (datasources.Census, e
 		census.Doubt(diag.Subject{}, err)
 		return census, ctx.Err()
 	}
+	k.selected = targets
 	var apps appCensus
 	perTarget := make([]datasources.Census, len(targets))
 	err = k.parallel(ctx, len(targets), func(i int) {

@@ -2,8 +2,8 @@ package engine
 
 import (
 	"path"
-	"strings"
 
+	"github.com/factmill/factmill/internal/address"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
 	"github.com/factmill/factmill/internal/output"
@@ -144,19 +144,23 @@ func (v *variant) loadPackage() (*render.Package, error) {
 	})
 }
 
+// packageText returns an app's package as a path or an address. Fetching and rendering both learn it here.
+func packageText(block *project.App, env *expr.Env) (string, error) {
+	return block.Package.Text(env.ForPaths(), "package")
+}
+
 func (v *variant) packageDir() (string, error) {
 	if v.unplaced != nil {
 		return "", v.unplaced
 	}
 	at := v.block.Package.Pos()
-	address, err := v.block.Package.Text(v.env.ForPaths(), "package")
+	text, err := packageText(v.block, v.env)
 	if err != nil {
 		return "", err
 	}
-	if strings.Contains(address, "://") || strings.Contains(address, "::") {
-		return "", diag.Errorf(at, "this version of factmill cannot fetch the package %s", address).
-			Hintf("copy it into the project and name its directory")
+	if address.IsRemote(text) {
+		return v.plan.engine.remoteDir(v.env.Files, text, at)
 	}
-	dir, err := tree.Join(path.Dir(at.File), address)
+	dir, err := tree.Join(path.Dir(at.File), text)
 	return dir, diag.Locate(err, at)
 }

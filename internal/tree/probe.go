@@ -15,6 +15,7 @@ const (
 	AskContent    Question = 'c'
 	AskGlob       Question = 'g'
 	AskExtensions Question = 'e'
+	AskHoldings   Question = 'h'
 	AskEntries    Question = 'l'
 )
 
@@ -63,6 +64,8 @@ func (t *Tree) answer(probe Probe) [16]byte {
 		files, err = t.Glob(probe.Path)
 	case probe.Question == AskExtensions:
 		files, err = t.withExtensions(probe.Path)
+	case probe.Question == AskHoldings:
+		data, err = t.describeHoldings(probe.Path)
 	case probe.Question == AskEntries:
 		var entries []Entry
 		entries, err = t.List(probe.Path)

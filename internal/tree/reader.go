@@ -15,7 +15,8 @@ const RelativeHint = "paths are relative to the file that names them"
 // Reader is how expressions, layers and packages reach the tree. Its errors are diagnostics without a position.
 type Reader struct {
 	tree *Tree
-	// home is set for a package, which may read only below it and below the project root.
+	// home is set for a package, which may read only below it and below the project root, or only in its own
+	// folder if it is a remote one.
 	home string
 	log  *Log
 }
@@ -135,6 +136,9 @@ func (r Reader) Missing(name, remedy string) *diag.Diagnostic {
 func (r Reader) permit(name string) error {
 	if r.home == "" {
 		return nil
+	}
+	if folder := VendorFolder(r.home); folder != "" {
+		return permitRemote(name, folder)
 	}
 	actual := name
 	if Within(name, ".") || Within(name, r.home) {

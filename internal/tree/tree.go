@@ -44,6 +44,7 @@ type Tree struct {
 	dirs     memo.Map[string, []Entry]
 	globs    memo.Map[string, []string]
 	resolved memo.Map[string, string]
+	holdings memo.Map[string, []Held]
 	answers  memo.Map[Probe, [16]byte]
 }
 

@@ -1,0 +1,153 @@
+package remote
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/factmill/factmill/internal/transfer"
+)
+
+const (
+	whiteout       = ".wh."
+	opaqueWhiteout = ".wh..wh..opq"
+	// maxTarBytes leaves room for headers and padding.
+	maxTarBytes = maxBytes + 128<<20
+)
+
+// archive gathers layers into one tree, in memory.
+type archive struct {
+	top *node
+	budget
+	// fresh holds what the layer that is being read has made, which its own whiteouts spare.
+	fresh map[*node]bool
+}
+
+func newArchive() *archive { return &archive{top: newDirectory(), fresh: map[*node]bool{}} }
+
+// addTar adds the entries of a tar file, which may be compressed with gzip.
+func (a *archive) addTar(data []byte) (err error) {
+	clear(a.fresh)
+	var stream io.Reader = bytes.NewReader(data)
+	switch {
+	case bytes.HasPrefix(data, []byte("\x28\xb5\x2f\xfd")):
+		return errors.New("it is compressed with zstd, and only gzip is read")
+	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
+		stream, err = gzip.NewReader(stream)
+	}
+	for entries := tar.NewReader(transfer.Limit(stream, maxTarBytes, "the archive")); err == nil; {
+		var header *tar.Header
+		if header, err = entries.Next(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err == nil || errors.Is(err, tar.ErrInsecurePath) {
+			if err = a.addEntry(header, entries); err != nil {
+				return err
+			}
+		}
+	}
+	return fmt.Errorf("it is not a whole tar archive: %w", err)
+}
+
+func (a *archive) addEntry(header *tar.Header, content io.Reader) error {
+	if err := a.spend(header.Name, header.Size); err != nil {
+		return err
+	}
+	switch header.Typeflag {
+	case tar.TypeXGlobalHeader:
+		return nil
+	case tar.TypeDir:
+		return a.put(header.Name, newDirectory())
+	case tar.TypeSymlink:
+		return a.put(header.Name, newLeaf(link, []byte(header.Linkname)))
+	case tar.TypeLink:
+		original, err := (&place{node: a.top}).follow(header.Linkname, new(int))
+		if err != nil || original.kind != regular {
+			return fmt.Errorf("%q is a hard link to %q, which is not a file in the archive", header.Name, header.Linkname)
+		}
+		return a.put(header.Name, original.node)
+	case tar.TypeReg, tar.TypeGNUSparse:
+		data, err := io.ReadAll(content)
+		if err != nil {
+			return fmt.Errorf("it is not a whole tar archive: %w", err)
+		}
+		file := newLeaf(regular, data)
+		file.executable = header.Mode&0o100 != 0
+		return a.put(header.Name, file)
+	}
+	return fmt.Errorf("%q is a device or a pipe", header.Name)
+}
+
+// put adds an entry. As with tar, a later one replaces an earlier one.
+func (a *archive) put(name string, entry *node) error {
+	parts := strings.Split(name, "/")
+	if path.IsAbs(name) || slices.Contains(parts, "..") || len(parts[0]) == 2 && parts[0][1] == ':' {
+		return fmt.Errorf("the entry %q would be outside the package's folder", name)
+	}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "." })
+	if len(parts) == 0 || slices.ContainsFunc(parts, isLitter) {
+		return nil
+	}
+	dir, base := a.top, parts[len(parts)-1]
+	for _, part := range parts[:len(parts)-1] {
+		if dir.children[part] == nil {
+			if err := a.spend(part, 0); err != nil {
+				return err
+			}
+			dir.children[part] = newDirectory()
+		}
+		if dir = dir.children[part]; dir.kind != directory {
+			return fmt.Errorf("the entry %q would be written through a link or a file", name)
+		}
+		a.fresh[dir] = true
+	}
+	switch old := dir.children[base]; {
+	case base == opaqueWhiteout:
+		a.keepFresh(dir)
+	case strings.HasPrefix(base, whiteout):
+		delete(dir.children, base[len(whiteout):])
+	case old != nil && old.kind == directory && entry.kind == directory:
+		a.fresh[old] = true
+	default:
+		dir.children[base], a.fresh[entry] = entry, true
+	}
+	return nil
+}
+
+func (a *archive) keepFresh(dir *node) {
+	for name, child := range dir.children {
+		if a.keepFresh(child); !a.fresh[child] {
+			delete(dir.children, name)
+		}
+	}
+}
+
+// isLitter adds the files in which the tar of macOS keeps attributes.
+func isLitter(name string) bool { return isGitsOwn(name) || strings.HasPrefix(name, "._") }
+
+// chartIn returns the one directory that a chart's archive holds.
+func chartIn(data []byte) (*node, error) {
+	a := newArchive()
+	if err := a.addTar(data); err != nil {
+		return nil, err
+	}
+	if _, chart := onlyDirectory(a.top); chart != nil && chart.children["Chart.yaml"] != nil {
+		return chart, nil
+	}
+	return nil, errors.New("the archive is not a chart: it must hold one directory, with a Chart.yaml in it")
+}
+
+// onlyDirectory returns nil unless a directory of an archive holds one directory and nothing else.
+func onlyDirectory(dir *node) (string, *node) {
+	for name, child := range dir.children {
+		if len(dir.children) == 1 && child.kind == directory {
+			return name, child
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,60 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/factmill/factmill/datasources/lock"
+	"github.com/factmill/factmill/internal/gitauth"
+	"github.com/factmill/factmill/internal/gitrepo"
+	"github.com/factmill/factmill/internal/transfer"
+)
+
+func (c *Client) fromGit(ctx context.Context, pin *lock.Pin) (*node, error) {
+	repository, err := c.repositories.Get(pin.Address.Repository, func() (*gitrepo.Repository, error) {
+		repository, err := gitrepo.Open(ctx, pin.Address.Repository, c.Root, gitauth.Given{})
+		if err == nil {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.opened = append(c.opened, repository)
+		}
+		return repository, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	at, err := transfer.Retry(ctx, func() (gitrepo.Snapshot, error) {
+		return repository.At(ctx, cmp.Or(pin.Commit, pin.Address.Version, "HEAD"))
+	})
+	if err != nil {
+		return nil, err
+	}
+	pin.Commit = at.Commit.String()
+	return gitNode(at, filemode.Dir, at.Root()), nil
+}
+
+// gitNode reads nothing yet, since a package may be a small part of its repository.
+func gitNode(at gitrepo.Snapshot, mode filemode.FileMode, hash plumbing.Hash) *node {
+	n := &node{kind: regular, executable: mode == filemode.Executable, read: func() ([]byte, error) { return at.Blob(hash, maxBytes) }}
+	switch mode {
+	case filemode.Symlink:
+		n.kind = link
+	case filemode.Submodule:
+		n.kind = submodule
+	case filemode.Dir:
+		n.kind, n.list = directory, func() (map[string]*node, error) {
+			entries, err := at.Entries(hash)
+			children := make(map[string]*node, len(entries))
+			for _, entry := range entries {
+				if !isGitsOwn(entry.Name) {
+					children[entry.Name] = gitNode(at, entry.Mode, entry.Hash)
+				}
+			}
+			return children, err
+		}
+	}
+	return n
+}

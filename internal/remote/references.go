@@ -1,0 +1,54 @@
+package remote
+
+import (
+	"path"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/factmill/factmill/internal/vendored"
+)
+
+// outwardReferences returns the paths above a file's directory that it may read, as it writes them. Too many do no harm.
+func outwardReferences(file vendored.File) (found []string) {
+	var texts []string
+	switch name := path.Base(file.Path); {
+	case name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization" || name == "Kptfile":
+		var document yaml.Node
+		if yaml.Unmarshal(file.Data, &document) == nil {
+			texts = scalarsOf(&document, nil)
+		}
+	case name == "package.hcl" || strings.HasSuffix(name, ".jsonnet") || strings.HasSuffix(name, ".libsonnet") || strings.HasSuffix(name, ".star"):
+		texts = quotedPaths(string(file.Data))
+	}
+	for _, text := range texts {
+		if clean := path.Clean(text); clean == ".." || strings.HasPrefix(clean, "../") {
+			found = append(found, clean)
+		}
+	}
+	return found
+}
+
+func scalarsOf(n *yaml.Node, texts []string) []string {
+	if n.Kind == yaml.ScalarNode {
+		return append(texts, n.Value)
+	}
+	for _, child := range n.Content {
+		texts = scalarsOf(child, texts)
+	}
+	return texts
+}
+
+// quotedPaths finds the strings that start with ../, and cuts a pattern or a template down to its directory.
+func quotedPaths(code string) (paths []string) {
+	for _, quote := range []string{`"`, "'"} {
+		for _, rest := range strings.Split(code, quote+"../")[1:] {
+			text, _, _ := strings.Cut(rest, quote)
+			if open := strings.IndexAny(text, "*?[{$%"); open >= 0 {
+				text, _ = path.Split(text[:open])
+			}
+			paths = append(paths, "../"+text)
+		}
+	}
+	return paths
+}
