@@ -1,5 +1,116 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
-func (a *app) fnCommand() *cobra.Command { return &cobra.Command{Use: "fn", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/project"
+	"github.com/factmill/factmill/internal/tree"
+	"github.com/factmill/factmill/render"
+)
+
+func (a *app) fnCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "fn",
+		Short: "Run the functions of a kpt package",
+		Args:  cobra.ArbitraryArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return usagef("fn has one command: fn render DIR")
+		},
+	}
+	cmd.AddCommand(a.fnRenderCommand())
+	return cmd
+}
+
+func (a *app) fnRenderCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "render [DIR]",
+		Short: "Run a kpt package's pipeline in place",
+		Long: `Runs the pipelines of the kpt package in DIR and its subpackages, and writes the result over their
+files, as "kpt fn render" does. It needs no project and no containers. If DIR is inside a project,
+that project's function blocks say what runs for images that are not built in.`,
+		Example: `  factmill fn render packages/web
+  factmill fn render --allow-exec`,
+		Args: takesArgs(0, 1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return nil, cobra.ShellCompDirectiveFilterDirs
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			if args = append(args, "."); args[0] == "" {
+				return usagef("DIR is empty")
+			}
+			return a.renderInPlace(args[0])
+		},
+	}
+	a.addExecFlag(cmd)
+	return cmd
+}
+
+func (a *app) renderInPlace(written string) error {
+	dir, err := filepath.Abs(a.resolve(written))
+	if err != nil {
+		return err
+	}
+	root, inProject := a.rootAbove(dir)
+	below, err := filepath.Rel(root, dir)
+	if err != nil {
+		return err
+	}
+	a.start(tree.Disk(root), root, 0)
+	done, err := a.engine.RenderInPlace(filepath.ToSlash(below), inProject)
+	a.printRuns(done.Runs)
+	for _, edit := range done.Edits {
+		verb := "wrote"
+		if edit.Data == nil {
+			verb = "removed"
+		}
+		fmt.Fprintln(a.stdout, verb, edit.File)
+	}
+	if err == nil {
+		fmt.Fprintf(a.stderr, "Ran %s: %s changed.\n", diag.Count(len(done.Runs), "function"), diag.Count(len(done.Edits), "file"))
+	}
+	return err
+}
+
+// rootAbove returns the directory that paths are shown from: the project that holds dir, else the working directory if
+// that holds it, else its parent.
+func (a *app) rootAbove(dir string) (root string, isProject bool) {
+	for above := dir; ; above = filepath.Dir(above) {
+		if _, err := os.Stat(filepath.Join(above, project.File)); err == nil {
+			return above, true
+		}
+		if filepath.Dir(above) == above {
+			break
+		}
+	}
+	if working, err := filepath.Abs(a.resolve(".")); err == nil {
+		if below, err := filepath.Rel(working, dir); err == nil && filepath.IsLocal(below) {
+			return working, false
+		}
+	}
+	return filepath.Dir(dir), false
+}
+
+func (a *app) printRuns(runs []render.FunctionRun) {
+	palette := a.stderr.palette
+	for _, run := range runs {
+		verdict, where := palette.Green("passed"), ""
+		if run.Failed {
+			verdict = palette.Red("failed")
+		}
+		if run.Package != "." {
+			where = " in " + run.Package
+		}
+		fmt.Fprintf(a.stderr, "%s %s%s\n", verdict, run.Function, where)
+		for _, result := range run.Results {
+			if !run.Failed || result.Severity != "error" { // those come with the diagnostic, and their lines
+				fmt.Fprintf(a.stderr, "  %s %s\n", palette.Dim(result.Severity+":"), strings.ReplaceAll(strings.TrimSpace(result.Text), "\n", "\n    "))
+			}
+		}
+	}
+}

@@ -28,8 +28,16 @@ func AppendYAML(dst []byte, root *yaml.Node) []byte {
 	return e.out
 }
 
+// AppendCompactYAML is AppendYAML with the dashes of a list right below its key, not indented.
+func AppendCompactYAML(dst []byte, root *yaml.Node) []byte {
+	e := emitter{out: dst, compact: true}
+	e.document(root)
+	return e.out
+}
+
 type emitter struct {
-	out []byte
+	out     []byte
+	compact bool
 	// afterDash says that the current line ends in "- ", so the next entry goes on that line.
 	afterDash bool
 	// gap asks for an empty line before the next one, which is what ties a foot comment to the entry above it.
@@ -113,8 +121,12 @@ func (e *emitter) entry(key, n *yaml.Node, indent int) {
 			e.tag(n.Tag)
 		}
 		e.endLine(key.LineComment, n.LineComment)
-		e.comment(n.HeadComment, indent+indentStep)
-		e.block(n, indent+indentStep)
+		inner := indent + indentStep
+		if e.compact && n.Kind == yaml.SequenceNode {
+			inner = indent
+		}
+		e.comment(n.HeadComment, inner)
+		e.block(n, inner)
 	} else {
 		e.leaf(n, key.LineComment, indent, asValue)
 	}

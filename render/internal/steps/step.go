@@ -77,5 +77,6 @@ type Host interface {
 
 	chartHost
 	checkHost
+	inputsHost
 	programHost
 }
