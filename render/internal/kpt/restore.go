@@ -12,7 +12,22 @@ import (
 // restore returns the data that a function gave back, with the comments, key order and styles of what it was sent.
 // Whatever it left as it was is the very node that was sent.
 func restore(sent, returned *yaml.Node) *yaml.Node {
+	if returned.Style&yaml.FlowStyle != 0 && (sent == nil || sent.Style&yaml.FlowStyle == 0) {
+		returned = unstyled(returned)
+	}
 	return (&restorer{sent: sent}).node(sent, returned)
+}
+
+// unstyled drops the brackets and quotes of a function that prints JSON.
+func unstyled(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.ScalarNode && n.Tag != "!!str" {
+		return n
+	}
+	plain := &yaml.Node{Kind: n.Kind, Tag: n.Tag, Value: n.Value}
+	for _, child := range n.Content {
+		plain.Content = append(plain.Content, unstyled(child))
+	}
+	return plain
 }
 
 type restorer struct {
