@@ -36,8 +36,9 @@ func (i Image) String() string {
 	return text
 }
 
-// with replaces the tag and digest together, since an old digest would override a new tag.
-func (i Image) with(change Image) Image {
+// With returns the image with the parts that change has.
+// It replaces the tag and digest together, since an old digest would override a new tag.
+func (i Image) With(change Image) Image {
 	if change.Tag != "" || change.Digest != "" {
 		i.Tag, i.Digest = change.Tag, change.Digest
 	}
@@ -85,7 +86,7 @@ func SetImage(resources []*krm.Resource, name string, change Image, derive Deriv
 			return old
 		}
 		found = true
-		if changed := image.with(change); changed != image {
+		if changed := image.With(change); changed != image {
 			return derive(changed.String())
 		}
 		return old
