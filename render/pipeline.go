@@ -5,6 +5,7 @@ import (
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/internal/helm/wire"
 	"github.com/factmill/factmill/render/internal/krm"
 	"github.com/factmill/factmill/render/internal/kube"
 	"github.com/factmill/factmill/render/internal/steps"
@@ -25,6 +26,9 @@ type Job struct {
 	Chart *ChartSettings
 	// Functions says what runs in the place of kpt function images.
 	Functions []*Function
+
+	// world picks what the clock and random functions of charts give. It is 0 except in checkSteady.
+	world int
 	// Variant says whose kept edits to replay. The zero value has none.
 	Variant Variant
 }
@@ -49,6 +53,8 @@ type pipeline struct {
 	trace   *trace // nil unless explaining
 	// ranChart is set once a helm step has asked for the app's helm block.
 	ranChart bool
+	// doubt holds the worlds in which a chart prints something else.
+	doubt wire.Doubt
 	// checks wait for the finished variant.
 	checks   []check
 	checking checking
@@ -82,6 +88,9 @@ func (l *Library) Render(job Job) (*Result, error) {
 		return nil, err
 	}
 	if err := p.finish(); err != nil {
+		return nil, err
+	}
+	if err := p.checkSteady(); err != nil {
 		return nil, err
 	}
 	return &Result{bundle: p.bundle, trace: p.trace, pipeline: p}, nil

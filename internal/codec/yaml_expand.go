@@ -20,6 +20,7 @@ const (
 type expander struct {
 	file                     string
 	copiedNodes, copiedBytes int
+	lastKeyWins              bool
 }
 
 func (x *expander) expand(n *yaml.Node, depth int) error {
@@ -44,7 +45,10 @@ func (x *expander) expand(n *yaml.Node, depth int) error {
 		}
 	}
 	if err := checkRepeats(x.file, n); err != nil {
-		return err
+		if !x.lastKeyWins {
+			return err
+		}
+		dropRepeats(n)
 	}
 	for i := 0; i < len(n.Content); i += 2 {
 		if n.Content[i].Tag == mergeTag {
@@ -138,6 +142,21 @@ func checkRepeats(file string, mapping *yaml.Node) error {
 		return problem
 	}
 	return nil
+}
+
+// dropRepeats keeps each key in its first place, with its last value.
+func dropRepeats(mapping *yaml.Node) {
+	var kept []*yaml.Node
+	valueAt := map[string]int{}
+	for entry := range slices.Chunk(mapping.Content, 2) {
+		if i, repeated := valueAt[entry[0].Value]; repeated {
+			kept[i] = entry[1]
+		} else {
+			kept = append(kept, entry...)
+			valueAt[entry[0].Value] = len(kept) - 1
+		}
+	}
+	mapping.Content = kept
 }
 
 func repeatedKey(key string, first, again diag.Pos) *diag.Diagnostic {

@@ -31,7 +31,12 @@ const (
 
 // ParseYAML returns the root of each document that is not empty. Aliases and merge keys are expanded into copies,
 // every key is a scalar that occurs once, and the comments around a document are on its root.
-func ParseYAML(file string, data []byte) ([]*yaml.Node, error) {
+func ParseYAML(file string, data []byte) ([]*yaml.Node, error) { return parseYAML(file, data, false) }
+
+// ParseLaxYAML is like ParseYAML, but a repeated key takes its last value, as it does for kubectl.
+func ParseLaxYAML(file string, data []byte) ([]*yaml.Node, error) { return parseYAML(file, data, true) }
+
+func parseYAML(file string, data []byte, lastKeyWins bool) ([]*yaml.Node, error) {
 	text, err := Text(file, data)
 	if err != nil {
 		return nil, err
@@ -44,7 +49,7 @@ func ParseYAML(file string, data []byte) ([]*yaml.Node, error) {
 	restoreComments(text, documents)
 	var roots []*yaml.Node
 	var stray string // the comments of empty documents
-	expansion := expander{file: file}
+	expansion := expander{file: file, lastKeyWins: lastKeyWins}
 	for _, document := range documents {
 		root := document.Content[0]
 		if root.Kind == yaml.ScalarNode && root.Value == "" && root.Style == 0 {

@@ -131,6 +131,10 @@ func (h *Host) missing(kind, name string) error {
 	if strings.ContainsAny(name, `/\`) {
 		return d.Hintf("a plugin's name is not a path; name its program with command")
 	}
+	if kind == protocol.KindFunction && name == "helm" {
+		return d.Hintf("charts are run by the program factmill-fn-helm, which must be beside factmill or on PATH; " +
+			"to install it, run make install in factmill's source, or go install github.com/factmill/factmill/cmd/factmill-fn-helm@latest")
+	}
 	install := fmt.Sprintf("put the program %s%s beside factmill or on PATH, or name it with command", prefix(kind), name)
 	var names []string
 	for _, found := range h.List() {
