@@ -1,9 +1,19 @@
 package steps
 
 import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/render/internal/krm"
 	"github.com/factmill/factmill/render/internal/krmfn"
 )
 
@@ -27,10 +37,177 @@ func ParseTimeout(text string, at diag.Pos) (time.Duration, error) {
 	return timeout, nil
 }
 
+// execStep hands the selected resources to a KRM function, and puts what it returns in their place.
 type execStep struct{}
 
-func (execStep) Spec() Spec { return Spec{} }
+func (execStep) Spec() Spec {
+	return Spec{Required: []string{"command"}, Optional: []string{"config", "timeout"}, Selects: true}
+}
 
 func (execStep) Run(call *Call) error {
-	return diag.Errorf(call.At, "this version of factmill cannot run the step exec")
+	a := call.args()
+	command, settings, timeoutText := a.texts("command"), a.ofKind("config", value.Map), a.text("timeout")
+	if a.err != nil {
+		return a.err
+	}
+	var timeout time.Duration
+	dir, err := call.Host.Path(".")
+	if err == nil && a.given("timeout") {
+		timeout, err = ParseTimeout(timeoutText, call.pos("timeout"))
+	}
+	if err != nil {
+		return err
+	}
+	in := krmfn.Input{Items: make([]*yaml.Node, len(call.Selected))}
+	if in.Config, err = execConfig(call, settings); err != nil {
+		return err
+	}
+	for i, r := range call.Selected {
+		in.Items[i] = withProtocolAnnotations(r, i)
+	}
+	out, err := call.Host.TimedProgram(command, dir, timeout)(in)
+	if err = reportExecResults(call, out.Results, diag.Locate(err, call.pos("command"))); err != nil {
+		return err
+	}
+	return takeExecItems(call, command[0], out.Items)
+}
+
+// execConfig passes a resource as it is, and any other map as the data of a ConfigMap, as kpt does.
+func execConfig(call *Call, settings value.Value) (*yaml.Node, error) {
+	if settings.IsNull() {
+		return nil, nil
+	}
+	name := krm.With(nil, "name", krm.String("function-input"))
+	if !settings.Field("apiVersion").IsNull() && !settings.Field("kind").IsNull() {
+		config := call.Host.Node(settings)
+		if krm.Child(config, "metadata") == nil {
+			config = krm.With(config, "metadata", name)
+		}
+		return config, nil
+	}
+	data := value.NewBuilder(settings.Len())
+	for key, v := range settings.Entries() {
+		if v.IsCollection() {
+			return nil, diag.Errorf(call.pos("config"), "config.%s is %s, but a ConfigMap holds only text", key, v.Kind()).
+				Hintf("add the apiVersion and kind of the function's own configuration, or encode the value as text")
+		}
+		if !v.IsNull() {
+			data.Set(key, value.NewString(v.Text()))
+		}
+	}
+	config := krm.With(krm.With(nil, "apiVersion", krm.String("v1")), "kind", krm.String("ConfigMap"))
+	return krm.With(krm.With(config, "metadata", name), "data", call.Host.Node(data.Map())), nil
+}
+
+// The annotations by which a function knows an item. Each has an older spelling.
+const (
+	protocolPrefix      = "internal.config.kubernetes.io/"
+	protocolLegacyPath  = "config.kubernetes.io/path"
+	protocolLegacyIndex = "config.kubernetes.io/index"
+	protocolLegacyID    = "config.k8s.io/id"
+)
+
+func withProtocolAnnotations(r *krm.Resource, i int) *yaml.Node {
+	file, id := path.Join(r.Namespace(), strings.ToLower(r.Kind())+"_"+r.Name()+".yaml"), strconv.Itoa(i+1)
+	metadata := krm.Child(r.Root, "metadata")
+	annotations := krm.Child(metadata, "annotations")
+	if metadata == nil || metadata.Kind != yaml.MappingNode || !krm.IsNull(annotations) && annotations.Kind != yaml.MappingNode {
+		return r.Root
+	}
+	for _, pair := range [...][2]string{
+		{protocolPrefix + "path", file}, {protocolPrefix + "index", "0"}, {protocolPrefix + "id", id},
+		{protocolLegacyPath, file}, {protocolLegacyIndex, "0"}, {protocolLegacyID, id},
+	} {
+		annotations = krm.With(annotations, pair[0], krm.String(pair[1]))
+	}
+	return krm.With(r.Root, "metadata", krm.With(metadata, "annotations", annotations))
+}
+
+// withoutProtocolAnnotations is given the item as it was before it was sent, or nil.
+func withoutProtocolAnnotations(item, sent *yaml.Node) *yaml.Node {
+	metadata := krm.Child(item, "metadata")
+	annotations := krm.Child(metadata, "annotations")
+	if annotations == nil || annotations.Kind != yaml.MappingNode {
+		return item
+	}
+	for _, key := range krm.Keys(annotations) {
+		if strings.HasPrefix(key, protocolPrefix) || key == protocolLegacyPath || key == protocolLegacyIndex || key == protocolLegacyID {
+			annotations = krm.Without(annotations, key)
+		}
+	}
+	if len(annotations.Content) == 0 {
+		if annotations = krm.Dig(sent, "metadata", "annotations"); annotations == nil || len(annotations.Content) > 0 {
+			return krm.With(item, "metadata", krm.Without(metadata, "annotations"))
+		}
+	}
+	return krm.With(item, "metadata", krm.With(metadata, "annotations", annotations))
+}
+
+func takeExecItems(call *Call, program string, items []*yaml.Node) error {
+	var returned []*krm.Resource
+	var places []int
+	for _, item := range krm.Unpack(items) {
+		annotations := krm.Dig(item, "metadata", "annotations")
+		var sent *yaml.Node
+		place := -1
+		if id, _ := strconv.Atoi(cmp.Or(krm.Text(annotations, protocolPrefix+"id"), krm.Text(annotations, protocolLegacyID))); id > 0 && id <= len(call.Selected) {
+			place, sent = id-1, call.Selected[id-1].Root
+		}
+		if isMarkedLocal(item) && !isMarkedLocal(sent) {
+			continue
+		}
+		r := &krm.Resource{Root: withoutProtocolAnnotations(item, sent), At: call.At}
+		if err := r.Check(); err != nil {
+			return diag.Errorf(call.At, "%s returned a bad resource: %s", program, diag.From(err)[0].Summary).
+				Hintf("each item needs apiVersion, kind and metadata.name; tell the function's author")
+		}
+		returned, places = append(returned, r), append(places, place)
+	}
+	replaceSelectedFrom(call, returned, places)
+	return nil
+}
+
+// reportExecResults makes warnings of a function's results if it succeeded, and else adds them to its failure.
+func reportExecResults(call *Call, results []krmfn.Result, failure error) error {
+	var problems diag.List
+	for _, result := range results {
+		if failure == nil && result.Severity == krmfn.Info {
+			continue
+		}
+		d := diag.Warnf(call.At, "%s%s", resultSubject(result), result.Message)
+		d.Cause = result.Message
+		named := func(r *krm.Resource) bool {
+			ref := result.Resource
+			return r.Kind() == ref.Kind && r.Name() == ref.Name && (ref.Namespace == "" || r.Namespace() == ref.Namespace)
+		}
+		if i := slices.IndexFunc(call.Selected, named); i >= 0 {
+			d = d.Notef(call.Selected[i].At, "the resource is")
+		}
+		switch {
+		case failure == nil:
+			call.Host.Warn(d)
+		case result.Severity == krmfn.Error:
+			d.Severity = diag.Error
+			problems = append(problems, d)
+		default:
+			failure = diag.Amend(failure, func(f *diag.Diagnostic) {
+				f.Notes = append(slices.Clip(f.Notes), diag.Note{Text: fmt.Sprintf("%s: %s", result.Severity, d.Summary)})
+			})
+		}
+	}
+	problems.Add(failure)
+	return problems.Err()
+}
+
+func resultSubject(result krmfn.Result) string {
+	var parts []string
+	if ref := result.Resource; ref.Name != "" {
+		parts = append(parts, krm.ID{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}.String())
+	} else if result.File != "" {
+		parts = append(parts, result.File)
+	}
+	if result.Field != "" {
+		parts = append(parts, result.Field)
+	}
+	return strings.Join(append(parts, ""), ": ")
 }

@@ -81,6 +81,17 @@ func parseReturned(call *Call, plugin string, texts [][]byte) ([]*krm.Resource, 
 // replaceSelected changes resources in place where it can, so that they keep their history and their hashed names.
 // One that was renamed is known by its kind and its place in the reply.
 func replaceSelected(call *Call, returned []*krm.Resource) {
+	places := make([]int, len(returned))
+	for i, r := range returned {
+		if places[i] = i; i >= len(call.Selected) || call.Selected[i].Kind() != r.Kind() {
+			places[i] = -1
+		}
+	}
+	replaceSelectedFrom(call, returned, places)
+}
+
+// replaceSelectedFrom is told, for each returned resource, which selected one it may have been before a renaming, or -1.
+func replaceSelectedFrom(call *Call, returned []*krm.Resource, places []int) {
 	unmatched, origins := slices.Clone(call.Selected), make([]*krm.Resource, len(returned))
 	for i, r := range returned {
 		id := r.ID()
@@ -88,9 +99,9 @@ func replaceSelected(call *Call, returned []*krm.Resource) {
 			origins[i], unmatched[j] = unmatched[j], nil
 		}
 	}
-	for i, r := range returned {
-		if origins[i] == nil && i < len(unmatched) && unmatched[i] != nil && unmatched[i].Kind() == r.Kind() {
-			origins[i], unmatched[i] = unmatched[i], nil
+	for i, j := range places {
+		if origins[i] == nil && j >= 0 {
+			origins[i], unmatched[j] = unmatched[j], nil
 		}
 	}
 	dropResources(call.Bundle, unmatched...)
