@@ -41,10 +41,12 @@ func (r *Result) Check(neighbours Neighbours) ([]Fault, error) {
 	p.checking = checking{neighbours: neighbours}
 	var problems diag.List
 	for _, c := range p.checks {
-		c.call.Selected = slices.DeleteFunc(slices.Clone(p.bundle.Resources), func(r *krm.Resource) bool {
-			return c.call.HasSelect && !slices.Contains(c.call.Selected, r)
+		selected := slices.DeleteFunc(slices.Clone(p.bundle.Resources), func(r *krm.Resource) bool {
+			return c.call.HasSelect && !slices.Contains(c.call.Selected, r) && !p.edited.broughtInto(c.selector, r)
 		})
-		problems.Add(diag.Locate(c.work.Run(c.call), c.call.At))
+		if len(selected) > 0 || !c.call.HasSelect {
+			problems.Add(c.runOn(selected...))
+		}
 	}
 	return p.checking.faults, problems.Distinct().Err()
 }

@@ -58,17 +58,36 @@ type pipeline struct {
 	// checks wait for the finished variant.
 	checks   []check
 	checking checking
+	// editable is set if edits will follow. Asserts about resources then wait for them, in held.
+	editable bool
+	held     []heldAssert
+	edited   editing
 }
 
 // check is a run of a step that has been put off.
 type check struct {
 	work steps.Step
 	call *steps.Call
+	// selector is set where there is a select, and edits may bring more resources into it.
+	selector *krm.Selector
 }
 
-// Render runs a job's steps. It stops at the first that fails. Result.Check runs the checks.
+// Render runs a job's steps, up to the first that fails, and replays its kept edits. Result.Check runs the checks.
 func (l *Library) Render(job Job) (*Result, error) {
-	p := &pipeline{Job: job, library: l}
+	edits, err := job.Variant.ReadEdits(job.Env.Files)
+	if err != nil {
+		return nil, err
+	}
+	p, err := l.generate(job, len(edits) > 0)
+	if err != nil {
+		return nil, err
+	}
+	return p.conclude(edits)
+}
+
+// generate does all that comes before the edits.
+func (l *Library) generate(job Job, editable bool) (*pipeline, error) {
+	p := &pipeline{Job: job, library: l, editable: editable}
 	if job.Env.Explaining {
 		p.trace = &trace{}
 	}
@@ -87,8 +106,17 @@ func (l *Library) Render(job Job) (*Result, error) {
 	if err := job.Chart.checkUsed(p); err != nil {
 		return nil, err
 	}
-	if err := p.finish(); err != nil {
-		return nil, err
+	return p, p.finish()
+}
+
+func (p *pipeline) conclude(edits Edits) (*Result, error) {
+	if p.editable {
+		if err := p.replay(edits); err != nil {
+			return nil, err
+		}
+		if err := p.runHeldAsserts(); err != nil {
+			return nil, err
+		}
 	}
 	if err := p.checkSteady(); err != nil {
 		return nil, err
@@ -142,17 +170,26 @@ func (p *pipeline) run(step *Step, whose owner, env *expr.Env) error {
 		return err
 	}
 	call := &steps.Call{At: step.at, Bundle: &p.bundle, Lenient: optional || whose == ofProject, Host: &host{p, step, env}}
+	later := check{work: step.work, call: call}
 	if step.selects {
-		if err := p.pick(call, step, env); err != nil || call.HasSelect && len(call.Selected) == 0 {
+		if later.selector, err = p.pick(call, step, env); err != nil {
 			return err
 		}
+	}
+	// An edit may yet add a resource for a check to look at.
+	awaitsEdits := later.selector != nil && (step.last || step.kind == "assert")
+	if call.HasSelect && len(call.Selected) == 0 && !awaitsEdits {
+		return nil
 	}
 	if call.Args, err = step.arguments(env); err != nil {
 		return err
 	}
 	switch {
 	case step.last:
-		p.checks = append(p.checks, check{step.work, call})
+		p.checks = append(p.checks, later)
+		return nil
+	case awaitsEdits:
+		p.held = append(p.held, heldAssert{later, snapshotOf(&p.bundle)})
 		return nil
 	case p.trace != nil:
 		return p.trace.run(step, whose, call)
@@ -160,22 +197,28 @@ func (p *pipeline) run(step *Step, whose owner, env *expr.Env) error {
 	return step.work.Run(call)
 }
 
-// pick applies the step's select to the bundle.
-func (p *pipeline) pick(call *steps.Call, step *Step, env *expr.Env) error {
+func (c check) runOn(resources ...*krm.Resource) error {
+	call := *c.call
+	call.Selected = resources
+	return diag.Locate(c.work.Run(&call), call.At)
+}
+
+// pick applies the step's select to the bundle. It returns the selector only if edits will follow.
+func (p *pipeline) pick(call *steps.Call, step *Step, env *expr.Env) (*krm.Selector, error) {
 	wanted, err := step.selector.Eval(env)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if call.HasSelect = !wanted.IsNull(); !call.HasSelect {
 		if step.selector != nil {
-			return diag.Errorf(step.selector.Pos(), "select is null").Hintf("to skip the step use when; to take every resource write {}")
+			return nil, diag.Errorf(step.selector.Pos(), "select is null").Hintf("to skip the step use when; to take every resource write {}")
 		}
 		call.Selected = slices.Clone(p.bundle.Resources)
-		return nil
+		return nil, nil
 	}
 	selector, err := krm.NewSelector(wanted)
 	if err != nil {
-		return diag.Locate(err, step.selector.Pos())
+		return nil, diag.Locate(err, step.selector.Pos())
 	}
 	for _, resource := range p.bundle.Resources {
 		if selector.Matches(resource) {
@@ -183,9 +226,12 @@ func (p *pipeline) pick(call *steps.Call, step *Step, env *expr.Env) error {
 		}
 	}
 	if len(call.Selected) == 0 && !call.Lenient {
-		return selector.NoMatch(step.selector.Pos(), p.bundle.Resources)
+		return nil, selector.NoMatch(step.selector.Pos(), p.bundle.Resources)
 	}
-	return nil
+	if !p.editable {
+		return nil, nil
+	}
+	return new(selector), nil
 }
 
 func (p *pipeline) finish() error {

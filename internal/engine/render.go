@@ -73,6 +73,7 @@ func (r *renderRun) run(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 	r.Report.Add(diag.Subject{}, r.inventory.UnusedFiles())
+	r.Report.Add(diag.Subject{}, r.ownerlessEdits())
 	r.alone = len(targets) == 1
 	perTarget := make([]Summary, len(targets))
 	err = r.eachTarget(ctx, targets, func(i int, target *inventory.Target) error {

@@ -51,6 +51,7 @@ func (t *targetRun) evaluate(ctx context.Context) error {
 	defer t.reportWarnings(facts)
 	p := t.planFor(facts)
 	p.logged = t.cache != nil
+	p.warnOfUnusedEdits(t.tree.Reader().Logged(&files))
 	if len(t.Apps) > 0 {
 		t.census.add(p.appNames()...)
 	}

@@ -73,7 +73,7 @@ func (p *plan) discard(path string, action Action, indexed bool) {
 		p.changes = append(p.changes, Change{path, action, true})
 	case indexed:
 		p.refuse(p.tree.problem(path, "this file was edited by hand").
-			Hintf("move the change into the package or the facts, or run `factmill render --overwrite` to discard it"))
+			Hintf("run `factmill keep --reason WHY` to keep the change, or `factmill render --overwrite` to discard it"))
 	default:
 		p.refuse(p.tree.problem(path, "a file that factmill did not write is in the way").
 			Hintf("move it away or into the package, or run `factmill render --overwrite` to discard it"))

@@ -1,0 +1,107 @@
+package render
+
+import (
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/output"
+	"github.com/factmill/factmill/render/internal/edit"
+	"github.com/factmill/factmill/render/internal/krm"
+)
+
+// Draft is a variant whose steps have run, to be tried with different edits. It is for one goroutine.
+type Draft struct {
+	pipeline  *pipeline
+	generated state
+}
+
+// Draft runs a job's steps, and neither its edits nor its checks.
+func (l *Library) Draft(job Job) (*Draft, error) {
+	p, err := l.generate(job, true)
+	if err != nil {
+		return nil, err
+	}
+	return &Draft{p, stateOf(&p.bundle)}, nil
+}
+
+func (d *Draft) bundle() *krm.Bundle {
+	d.generated.restore(&d.pipeline.bundle)
+	return &d.pipeline.bundle
+}
+
+// Files returns what a render with these edits writes.
+func (d *Draft) Files(edits Edits, neighbours Neighbours) ([]output.File, error) {
+	d.bundle()
+	result, err := d.pipeline.conclude(edits)
+	if err != nil {
+		return nil, err
+	}
+	faults, err := result.Check(neighbours)
+	problems := diag.From(err)
+	for _, fault := range faults {
+		problems = append(problems, fault.Diagnostic)
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return result.Files()
+}
+
+// Sketch returns the files with these edits, unchecked, and with the edits winning any conflict. It gives none if
+// the edits cannot be made.
+func (d *Draft) Sketch(edits Edits) []output.File {
+	bundle := d.bundle()
+	if _, err := edits.Replay(bundle, true); err != nil {
+		return nil
+	}
+	files, _ := (&Result{bundle: *bundle}).Files()
+	return files
+}
+
+// Assess returns the changes that conflict with what is generated, and those that make no difference to it.
+func (d *Draft) Assess(edits Edits) (conflicting, redundant Edits) {
+	replayed, _ := edits.Replay(d.bundle(), false) // other mistakes are for Files to report
+	for _, outcome := range replayed.Outcomes {
+		if outcome.Clashes != nil {
+			conflicting = append(conflicting, outcome.Change)
+		} else if outcome.Idle {
+			redundant = append(redundant, outcome.Change)
+		}
+	}
+	return conflicting, redundant
+}
+
+// HandEdit is an output file that is not as factmill wrote it.
+type HandEdit struct {
+	output.Found
+	// Base is what factmill wrote, and Shown how messages spell the file.
+	Base  []byte
+	Shown string
+}
+
+// Keep returns edits with the hand edits added. written lists the resources in the variant's output.
+// The warnings say what could not be kept.
+func (d *Draft) Keep(edits Edits, files []HandEdit, written []output.ID, reason string) (Edits, diag.List, error) {
+	hands := make([]edit.HandEdit, len(files))
+	for i, f := range files {
+		hands[i] = edit.HandEdit{Path: f.Path, Shown: f.Shown, Resource: krm.ID(f.Resource), Base: f.Base, Data: f.DataLike(f.Base),
+			Added: f.State == output.Foreign, Deleted: f.State == output.Deleted}
+	}
+	kept, warnings, err := edits.Keep(*d.bundle(), resourceIDs(written), hands, reason)
+	if err == nil {
+		kept, err = d.stored(kept)
+	}
+	return kept, warnings, err
+}
+
+// Rebase returns edits with the wanted ones that conflict made to replace what is generated now.
+func (d *Draft) Rebase(edits Edits, wanted func(*Change) bool) (Edits, error) {
+	rebased, err := edits.Rebase(*d.bundle(), wanted, d.pipeline.Variant.flags())
+	if err != nil {
+		return nil, err
+	}
+	return d.stored(rebased)
+}
+
+// stored returns edits as the next render will read them.
+func (d *Draft) stored(edits Edits) (Edits, error) {
+	return edit.Parse(d.pipeline.Variant.EditsFile(), edits.Format())
+}
