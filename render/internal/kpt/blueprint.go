@@ -126,7 +126,7 @@ func (b *Blueprint) render(r *run, settings Settings, host Host) (*Variant, erro
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	if i := r.kptfileIndex(r.root); i >= 0 {
+	if i := r.kptfileIndex(r.root.dir); i >= 0 {
 		name := settings.Context.Field("name")
 		metadata := krm.With(krm.Child(r.items[i].root, "metadata"), "name", host.Node(value.NewString(name.Text()).At(name.Origin())))
 		r.items[i].root = krm.With(r.items[i].root, "metadata", metadata)
@@ -159,7 +159,7 @@ func (r *run) gates() []Gate {
 	var gates []Gate
 	for _, pt := range r.order {
 		kptfile, written := pt.kptfile.Root, krm.Items(krm.Dig(pt.kptfile.Root, "info", "readinessGates"))
-		if i := r.kptfileIndex(pt); i >= 0 {
+		if i := r.kptfileIndex(pt.dir); i >= 0 {
 			kptfile = r.items[i].root
 		}
 		conditions := krm.Dig(kptfile, "status", "conditions")

@@ -27,7 +27,7 @@ func contextIndex(items []item) int {
 // fillContext sets the data of the package context, which it makes if the package needs one and has none.
 func (r *run) fillContext(data value.Value, node func(value.Value) *yaml.Node) error {
 	i := contextIndex(r.items)
-	if i < 0 && !r.wantsContext && data.Len() == 1 {
+	if i < 0 && !r.wantsContext {
 		return nil
 	}
 	if i < 0 {

@@ -39,7 +39,7 @@ func (r *run) function(pt *part, s *step) (function, error) {
 	if s.function == kubeconform || s.function == kubeval {
 		return function{run: r.checkSchemas}, nil
 	}
-	if builtIn, ok := kptfn.Lookup(s.image); ok {
+	if builtIn := r.builtIn(s.image); builtIn != nil {
 		return function{builtIn, s.function == starlark}, nil
 	}
 	hint := fmt.Sprintf(`map it in factmill.hcl: function %q { command = ["PROGRAM"] }, or { plugin = "NAME" }`, s.function)
@@ -47,6 +47,15 @@ func (r *run) function(pt *part, s *step) (function, error) {
 		hint = fmt.Sprintf("did you mean %s? If not, %s", nearest, hint)
 	}
 	return function{}, diag.Errorf(s.at, "the image %s is not built in, and factmill runs no containers", s.image).Hintf("%s", hint)
+}
+
+// builtIn returns nil for an image that is not in the catalog.
+func (p *Package) builtIn(image string) krmfn.Function {
+	found, _ := p.builtIns.Get(image, func() (krmfn.Function, error) {
+		found, _ := kptfn.Lookup(image)
+		return found, nil
+	})
+	return found
 }
 
 // The functions that the runner has to know by name.

@@ -82,7 +82,7 @@ func (r *run) inject(point Point, content value.Value, node func(value.Value) *y
 	if filled {
 		reason = "ConfigInjected"
 	}
-	if i := r.kptfileIndex(&part{dir: it.part}); i >= 0 {
+	if i := r.kptfileIndex(it.part); i >= 0 {
 		r.items[i].root = withCondition(r.items[i].root, "config.injection."+point.Kind+"."+point.Name, filled, reason, "")
 	}
 	return nil

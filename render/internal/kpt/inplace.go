@@ -56,14 +56,14 @@ func InPlace(files tree.Reader, dir string, outside Outside) ([]Edit, []Report, 
 
 // kptfileOf returns a part's Kptfile as it now stands, or nil if it is not among the items.
 func (r *run) kptfileOf(pt *part) *yaml.Node {
-	if i := r.kptfileIndex(pt); i >= 0 {
+	if i := r.kptfileIndex(pt.dir); i >= 0 {
 		return r.items[i].bare()
 	}
 	return nil
 }
 
-func (r *run) kptfileIndex(pt *part) int {
-	return slices.IndexFunc(r.items, func(it item) bool { return it.part == pt.dir && it.isKptfile() })
+func (r *run) kptfileIndex(dir string) int {
+	return slices.IndexFunc(r.items, func(it item) bool { return it.part == dir && it.isKptfile() })
 }
 
 // edits returns the changes to all files but the root Kptfile, with removals last.

@@ -12,9 +12,11 @@ import (
 
 	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/memo"
 	"github.com/factmill/factmill/internal/tree"
 	"github.com/factmill/factmill/render/internal/kptfn"
 	"github.com/factmill/factmill/render/internal/krm"
+	"github.com/factmill/factmill/render/internal/krmfn"
 )
 
 const (
@@ -36,6 +38,8 @@ type Package struct {
 	sources map[string]*source
 	// wantsContext is set if anything refers to the package context, whether or not it is there.
 	wantsContext bool
+	// builtIns holds the functions by image, since they remember what they have compiled.
+	builtIns memo.Map[string, krmfn.Function]
 }
 
 // part is the root package or a subpackage.

@@ -158,8 +158,7 @@ func (r *run) supplySetters(given value.Value, node func(value.Value) *yaml.Node
 		declared = withAll(declared, pt.declaredSetters())
 	}
 	s := &step{at: r.root.kptfile.At, function: applySetters, selectors: []*yaml.Node{nil}}
-	builtIn, _ := kptfn.Lookup(applySetters)
-	if _, err := r.call(r.root, s, function{run: builtIn}, withSetters(nil, withAll(declared, r.setters)), takes); err != nil {
+	if _, err := r.call(r.root, s, function{run: r.builtIn(applySetters)}, withSetters(nil, withAll(declared, r.setters)), takes); err != nil {
 		return err
 	}
 	return r.rereadPipelines()

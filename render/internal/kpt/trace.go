@@ -68,17 +68,8 @@ func (c change) walk(old, now, key *yaml.Node, from *value.Origin) *yaml.Node {
 	if from == nil && c.step.function == applySetters {
 		from = c.fromSetters(old, settersOn(now, key))
 	}
-	if len(now.Content) == 0 {
-		if from == nil && krm.Equal(old, now) {
-			return now
-		}
-		if from == nil {
-			from = c.fromText(now.Value)
-		}
-		made := c.node(codec.FromNode(now).At(from))
-		made.Tag, made.Value, made.Style, made.Line = now.Tag, now.Value, now.Style, now.Line
-		made.HeadComment, made.LineComment, made.FootComment = now.HeadComment, now.LineComment, now.FootComment
-		return made
+	if from == nil && len(now.Content) == 0 && !krm.Equal(old, now) {
+		from = c.fromText(now.Value)
 	}
 	marked := now
 	for i, partner := range pairItems(krm.Items(old), krm.Items(now)) {
@@ -87,7 +78,13 @@ func (c change) walk(old, now, key *yaml.Node, from *value.Origin) *yaml.Node {
 	for i, name := range krm.Keys(now) {
 		marked = krm.WithItem(marked, 2*i+1, c.walk(krm.Child(old, name), now.Content[2*i+1], now.Content[2*i], from))
 	}
-	return marked
+	if from == nil {
+		return marked
+	}
+	made := c.node(codec.FromNode(marked).At(from))
+	made.Tag, made.Value, made.Content, made.Style, made.Line = now.Tag, now.Value, marked.Content, now.Style, now.Line
+	made.HeadComment, made.LineComment, made.FootComment = now.HeadComment, now.LineComment, now.FootComment
+	return made
 }
 
 // fromSetters returns the origin of a field whose comment has these names, or nil if no input supplies any.
