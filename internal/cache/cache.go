@@ -1,14 +1,14 @@
 package cache
 
 import (
-	"bytes"
 	"encoding/hex"
-	"io"
 	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/factmill/factmill/internal/buildid"
 )
 
 const (
@@ -41,32 +41,14 @@ func Open(dir string) *Cache {
 	return c
 }
 
-// buildID identifies the running program. The linker puts a hash of its content near the start of the file.
+// buildID identifies the running program.
 func buildID() (Digest, error) {
 	name, err := os.Executable()
 	if err != nil {
 		return Digest{}, err
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return Digest{}, err
-	}
-	defer func() { _ = file.Close() }()
-	head, err := io.ReadAll(io.LimitReader(file, 64<<10))
-	if err == nil && !hasBuildID(head) {
-		head, err = os.ReadFile(name)
-	}
-	return Sum(head), err
-}
-
-func hasBuildID(head []byte) bool {
-	const shortest = 40
-	for _, mark := range []string{"\x04\x00\x00\x00Go\x00\x00", "\xff Go build ID: \""} { // ELF, and the other formats
-		if _, id, found := bytes.Cut(head, []byte(mark)); found && bytes.IndexAny(id, "\x00\"") >= shortest {
-			return true
-		}
-	}
-	return false
+	id, err := buildid.Of(name)
+	return Sum(id[:]), err
 }
 
 // Key names a target's entry in two ways. By its index it is found after a checkout was moved, copied or switched to

@@ -47,6 +47,7 @@ type Host struct {
 	options Options
 	secrets secrets
 	hashes  memo.Map[string, string] // by path
+	builds  memo.Map[string, string] // by path
 	// located is keyed by what a Ref says, and programs by the command that it leads to.
 	located  memo.Map[string, []string]
 	programs memo.Map[string, *lazy[*program]]

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/factmill/factmill/internal/buildid"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/plugins/protocol"
 )
@@ -171,14 +172,26 @@ func (h *Host) hash(path string) (string, error) {
 			_, err = io.Copy(sum, file)
 			_ = file.Close()
 		}
-		if err != nil {
-			return "", diag.Errorf(diag.Pos{}, "cannot read a plugin to hash it: %v", err).Hintf("make the file readable")
-		}
-		return hex.EncodeToString(sum.Sum(nil)), nil
+		return hex.EncodeToString(sum.Sum(nil)), unhashable(err)
 	})
 }
 
-// Build returns the SHA-256 of a function plugin's program, without starting it. For a command with arguments it also
+// build is much quicker than hash for a large Go program, but trusts what the program says of itself.
+func (h *Host) build(path string) (string, error) {
+	return h.builds.Get(path, func() (string, error) {
+		id, err := buildid.Of(path)
+		return hex.EncodeToString(id[:]), unhashable(err)
+	})
+}
+
+func unhashable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return diag.Errorf(diag.Pos{}, "cannot read a plugin to hash it: %v", err).Hintf("make the file readable")
+}
+
+// Build returns a digest of a function plugin's program, without starting it. For a command with arguments it also
 // covers those, and the files that they name, since the program may be only an interpreter.
 func (h *Host) Build(ref Ref) (string, error) {
 	command, err := h.locate(protocol.KindFunction, ref)
@@ -188,7 +201,7 @@ func (h *Host) Build(ref Ref) (string, error) {
 	parts := slices.Clone(command)
 	for i, word := range command {
 		if i == 0 || filepath.IsAbs(word) && isFile(word) {
-			if parts[i], err = h.hash(word); err != nil {
+			if parts[i], err = h.build(word); err != nil {
 				return "", diag.Locate(err, ref.At)
 			}
 		}
