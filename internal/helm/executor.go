@@ -33,6 +33,7 @@ type run struct {
 	ctx   context.Context
 	world *world
 	file  *templateFile
+	out   *lineWriter
 	// entered holds the templates that include and tpl are running, outermost first.
 	entered []*template.Template
 	// failures has an error for each of those that failed, innermost first.

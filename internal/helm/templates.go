@@ -103,7 +103,7 @@ func (s *templateSet) execute(ctx context.Context, scopes map[string]common.Valu
 		scope := scopes[file.chart]
 		scope["Template"] = common.Values{"Name": file.name, "BasePath": file.chart + "/templates"}
 		out := &lineWriter{marks: s.marks, text: make([]byte, 0, len(file.text)*3/2)}
-		e.file = file
+		e.file, e.out = file, out
 		// Notes are run because charts check their values there.
 		if err := e.templates.ExecuteTemplate(out, file.name, scope); err != nil {
 			return nil, s.failure(file, append(e.failures, err))

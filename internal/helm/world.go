@@ -33,7 +33,8 @@ func (e *executor) consult(function string, worlds int) *world {
 	}
 	w.wanted = max(w.wanted, worlds)
 	if w.number == 0 {
-		if call := (wire.Call{Function: function, File: e.file.path, At: e.locate(function)}); !slices.Contains(w.calls, call) {
+		call := wire.Call{Function: function, For: diag.Pos{File: e.file.path, Line: e.out.current}, At: e.locate(function)}
+		if !slices.Contains(w.calls, call) {
 			w.calls = append(w.calls, call)
 		}
 	}

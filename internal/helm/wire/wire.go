@@ -107,7 +107,8 @@ type Doubt struct {
 // Call is a use of a clock or random function.
 type Call struct {
 	Function string
-	File     string // the template that was being rendered
+	// For is the line of the template that was being rendered.
+	For diag.Pos
 	// At is where the call is written, which is often in a helper.
 	At diag.Pos
 }

@@ -56,7 +56,8 @@ func Unsteady(made, other *krm.Bundle, calls []wire.Call) error {
 // FailsByChance describes an error that a variant has in some worlds only.
 func FailsByChance(err error, calls []wire.Call) error {
 	first := diag.From(err)[0]
-	return unsteady(first.At, "whether the chart can be rendered", calls).Notef(first.At, "at times %s", first.Summary)
+	return unsteady(first.At, "whether the chart can be rendered", calls).
+		Hintf("for some of the answers, %s", first.Summary)
 }
 
 // twinOf goes by identity, and failing that by place.
@@ -99,11 +100,11 @@ func eachDifference(a, b *yaml.Node, field value.Path, visit func(value.Path, *y
 	}
 }
 
-// unsteady blames the calls that are nearest to a place: on its line, or made by its template, or else all.
+// unsteady blames the calls that are nearest to a place: those made for its line, or for its template, or else all.
 func unsteady(at diag.Pos, what string, calls []wire.Call) *diag.Diagnostic {
 	for _, isFar := range []func(wire.Call) bool{
-		func(c wire.Call) bool { return c.File != at.File },
-		func(c wire.Call) bool { return c.At.File != at.File || c.At.Line != at.Line },
+		func(c wire.Call) bool { return c.For.File != at.File },
+		func(c wire.Call) bool { return c.For.File != at.File || c.For.Line != at.Line },
 	} {
 		if near := slices.DeleteFunc(slices.Clone(calls), isFar); len(near) > 0 {
 			calls = near
