@@ -70,3 +70,13 @@ func TestSplitCommand(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONComesBackAsBlockYAML(t *testing.T) {
+	out, err := Decode("f", []byte(`{"kind": "ResourceList", "items": [{"kind": "A", "data": {"a": "no", "b": "1", "c": [1.50], "d": {}}}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := string(codec.AppendYAML(nil, out.Items[0])), "kind: A\ndata:\n  a: \"no\"\n  b: \"1\"\n  c:\n"; !strings.HasPrefix(got, want) {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -56,7 +56,20 @@ func Decode(name string, data []byte) (Output, error) {
 				Hintf(protocolHint)
 		}
 	}
+	if documents[0].Style&yaml.FlowStyle != 0 {
+		dropStyles(documents[0])
+	}
 	return out, nil
+}
+
+// dropStyles takes the brackets and quotes out of freshly parsed JSON, so that it is written like any other YAML.
+func dropStyles(n *yaml.Node) {
+	if n.Kind != yaml.ScalarNode || n.Tag == "!!str" {
+		n.Style, n.Line = 0, 0
+	}
+	for _, child := range n.Content {
+		dropStyles(child)
+	}
 }
 
 // decodeResults also reads the older forms, where the list is under items, or is a list of such groups.

@@ -1,11 +1,8 @@
 package steps
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -63,7 +60,7 @@ func (execStep) Run(call *Call) error {
 		return err
 	}
 	for i, r := range call.Selected {
-		in.Items[i] = withProtocolAnnotations(r, i)
+		in.Items[i] = krmfn.Annotate(r, i+1)
 	}
 	out, err := call.Host.TimedProgram(command, dir, timeout)(in)
 	if err = reportExecResults(call, out.Results, diag.Locate(err, call.pos("command"))); err != nil {
@@ -99,64 +96,19 @@ func execConfig(call *Call, settings value.Value) (*yaml.Node, error) {
 	return krm.With(krm.With(config, "metadata", name), "data", call.Host.Node(data.Map())), nil
 }
 
-// The annotations by which a function knows an item. Each has an older spelling.
-const (
-	protocolPrefix      = "internal.config.kubernetes.io/"
-	protocolLegacyPath  = "config.kubernetes.io/path"
-	protocolLegacyIndex = "config.kubernetes.io/index"
-	protocolLegacyID    = "config.k8s.io/id"
-)
-
-func withProtocolAnnotations(r *krm.Resource, i int) *yaml.Node {
-	file, id := path.Join(r.Namespace(), strings.ToLower(r.Kind())+"_"+r.Name()+".yaml"), strconv.Itoa(i+1)
-	metadata := krm.Child(r.Root, "metadata")
-	annotations := krm.Child(metadata, "annotations")
-	if metadata == nil || metadata.Kind != yaml.MappingNode || !krm.IsNull(annotations) && annotations.Kind != yaml.MappingNode {
-		return r.Root
-	}
-	for _, pair := range [...][2]string{
-		{protocolPrefix + "path", file}, {protocolPrefix + "index", "0"}, {protocolPrefix + "id", id},
-		{protocolLegacyPath, file}, {protocolLegacyIndex, "0"}, {protocolLegacyID, id},
-	} {
-		annotations = krm.With(annotations, pair[0], krm.String(pair[1]))
-	}
-	return krm.With(r.Root, "metadata", krm.With(metadata, "annotations", annotations))
-}
-
-// withoutProtocolAnnotations is given the item as it was before it was sent, or nil.
-func withoutProtocolAnnotations(item, sent *yaml.Node) *yaml.Node {
-	metadata := krm.Child(item, "metadata")
-	annotations := krm.Child(metadata, "annotations")
-	if annotations == nil || annotations.Kind != yaml.MappingNode {
-		return item
-	}
-	for _, key := range krm.Keys(annotations) {
-		if strings.HasPrefix(key, protocolPrefix) || key == protocolLegacyPath || key == protocolLegacyIndex || key == protocolLegacyID {
-			annotations = krm.Without(annotations, key)
-		}
-	}
-	if len(annotations.Content) == 0 {
-		if annotations = krm.Dig(sent, "metadata", "annotations"); annotations == nil || len(annotations.Content) > 0 {
-			return krm.With(item, "metadata", krm.Without(metadata, "annotations"))
-		}
-	}
-	return krm.With(item, "metadata", krm.With(metadata, "annotations", annotations))
-}
-
 func takeExecItems(call *Call, program string, items []*yaml.Node) error {
 	var returned []*krm.Resource
 	var places []int
 	for _, item := range krm.Unpack(items) {
-		annotations := krm.Dig(item, "metadata", "annotations")
 		var sent *yaml.Node
 		place := -1
-		if id, _ := strconv.Atoi(cmp.Or(krm.Text(annotations, protocolPrefix+"id"), krm.Text(annotations, protocolLegacyID))); id > 0 && id <= len(call.Selected) {
+		if id := krmfn.ID(item); id > 0 && id <= len(call.Selected) {
 			place, sent = id-1, call.Selected[id-1].Root
 		}
 		if isMarkedLocal(item) && !isMarkedLocal(sent) {
 			continue
 		}
-		r := &krm.Resource{Root: withoutProtocolAnnotations(item, sent), At: call.At}
+		r := &krm.Resource{Root: krmfn.Strip(item, sent), At: call.At}
 		if err := r.Check(); err != nil {
 			return diag.Errorf(call.At, "%s returned a bad resource: %s", program, diag.From(err)[0].Summary).
 				Hintf("each item needs apiVersion, kind and metadata.name; tell the function's author")
