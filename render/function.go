@@ -24,7 +24,8 @@ type Function struct {
 
 // ParseFunction reads a function block. earlier holds those before it.
 func ParseFunction(b expr.Block, earlier []*Function) *Function {
-	label, labelled := b.Label()
+	known := len(b.File.Problems)
+	label, _ := b.Label()
 	b.Expect(expr.Shape{Optional: []string{"command", "plugin", "sha256", "timeout"}})
 	dir := path.Dir(b.At.File)
 	f := &Function{
@@ -37,7 +38,7 @@ func ParseFunction(b expr.Block, earlier []*Function) *Function {
 		f.timeout, err = steps.ParseTimeout(text, expr.Pos(b.Syntax("timeout").Range()))
 		b.Fail(err)
 	}
-	if labelled {
+	if len(b.File.Problems) == known {
 		b.Fail(f.check(label, earlier))
 	}
 	return f

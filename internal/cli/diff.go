@@ -166,6 +166,9 @@ func (a *app) compareSince(ctx context.Context, root, revision string, s engine.
 	if report != nil {
 		report.Since = revision
 	}
+	if earlier != nil && a.engine.Plugins.Host.HasExecuted() {
+		fmt.Fprintln(a.stderr, "Programs ran as they are now on both sides, so a change to one does not show.")
+	}
 	return report, err
 }
 

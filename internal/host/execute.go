@@ -24,6 +24,7 @@ func (h *Host) Execute(ctx context.Context, command []string, dir string, stdin 
 	if timeout == 0 {
 		timeout = defaultTimeout
 	}
+	h.executed.Store(true)
 	h.running.Add(1)
 	defer h.running.Add(-1)
 	limited, stop := context.WithTimeout(ctx, timeout)
@@ -40,3 +41,6 @@ func (h *Host) Execute(ctx context.Context, command []string, dir string, stdin 
 	}
 	return printed, diag.Errorf(diag.Pos{}, "%s %v%s", command[0], err, run.Quote(string(printed.Stderr)))
 }
+
+// HasExecuted reports whether Execute has run a program.
+func (h *Host) HasExecuted() bool { return h.executed.Load() }

@@ -52,9 +52,10 @@ type Host struct {
 	located  memo.Map[string, []string]
 	programs memo.Map[string, *lazy[*program]]
 	// sleep waits between tries.
-	sleep   func(context.Context, time.Duration) error
-	logging sync.Mutex
-	running atomic.Int64 // calls that have not returned, including those left behind
+	sleep    func(context.Context, time.Duration) error
+	logging  sync.Mutex
+	running  atomic.Int64 // calls that have not returned, including those left behind
+	executed atomic.Bool
 
 	mu        sync.Mutex
 	closed    bool
