@@ -15,6 +15,7 @@ import (
 	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/inventory/value"
+	"github.com/factmill/factmill/render/internal/cuelang"
 )
 
 const definition = "#Inputs"
@@ -43,7 +44,7 @@ func (c *Compiler) Compile(file string, data []byte) (*Schema, error) {
 	s := &Schema{file: file, context: c.context, inputs: root.LookupPath(cue.MakePath(cue.Def(definition)))}
 	if err := root.Validate(); err != nil {
 		first := cueerrors.Errors(err)[0]
-		return nil, diag.Errorf(s.position(first), "%s", message(first)).Hintf("correct the schema")
+		return nil, diag.Errorf(s.position(cueerrors.Positions(first)), "%s", cuelang.Message(first)).Hintf("correct the schema")
 	}
 	if !s.inputs.Exists() {
 		return nil, diag.Errorf(diag.Pos{File: file}, "the schema does not define %s", definition).Hintf("write %s: { … }", definition)
@@ -108,7 +109,7 @@ func (s *Schema) complete(unified cue.Value, given value.Value, wasGiven bool) (
 	case cue.ListKind:
 		v, err = s.completeList(unified, given)
 	default:
-		v, err = scalar(unified)
+		v, err = cuelang.Scalar(unified)
 	}
 	return v.At(origin), err
 }
@@ -148,28 +149,6 @@ func (s *Schema) completeList(unified cue.Value, given value.Value) (value.Value
 		items = append(items, item)
 	}
 	return value.NewList(items), err
-}
-
-func scalar(v cue.Value) (value.Value, error) {
-	switch v.Kind() {
-	case cue.BoolKind:
-		b, err := v.Bool()
-		return value.NewBool(b), err
-	case cue.IntKind:
-		n, err := v.Int(nil)
-		if err != nil {
-			return value.Value{}, err
-		}
-		return value.NewBigInt(n), nil
-	case cue.FloatKind:
-		f, err := v.Float64()
-		return value.NewFloat(f), err
-	case cue.StringKind, cue.BytesKind:
-		text, err := v.Bytes()
-		return value.NewString(string(text)), err
-	default:
-		return value.Value{}, v.Err()
-	}
 }
 
 func (s *Schema) pos(p token.Pos) diag.Pos {
