@@ -92,7 +92,10 @@ func (c *call) place(item, n *yaml.Node) diag.Pos {
 	if n == nil || n.Line == 0 {
 		n = item
 	}
-	if file := pathOf(item); file != "" {
+	if item == nil || c.in.FileOf == nil {
+		return diag.Pos{}
+	}
+	if file := c.in.FileOf(item); file != "" {
 		return diag.Pos{File: file, Line: n.Line}
 	}
 	return diag.Pos{}

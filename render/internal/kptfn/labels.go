@@ -22,6 +22,8 @@ var labelFieldsByKind = sync.OnceValue(func() map[string]labelFields {
 	)
 	controller := labelFields{fields("+"+selector, template), fields("spec/template/" + spread)}
 	return map[string]labelFields{
+		// kpt's function takes a document without a kind, which only a kustomization can be, for one of every kind.
+		"":                      {set: fields("+spec/selector", "+"+selector)},
 		"Service":               {set: fields("+spec/selector")},
 		"ReplicationController": {fields("+spec/selector", template), controller.updated},
 		"Deployment":            controller,
@@ -43,7 +45,7 @@ var labelFieldsByKind = sync.OnceValue(func() map[string]labelFields {
 	}
 })
 
-// usualKind returns r's kind, or "" for a custom kind that only shares the name of a usual one, as Knative's Service does.
+// usualKind returns r's kind, with its group if it only shares the name of a usual one, as Knative's Service does.
 func usualKind(r *krm.Resource) string {
 	group := ""
 	switch r.Kind() {
@@ -57,7 +59,7 @@ func usualKind(r *krm.Resource) string {
 		group = "networking.k8s.io"
 	}
 	if r.Group() != group {
-		return ""
+		return r.Kind() + "." + r.Group()
 	}
 	return r.Kind()
 }

@@ -65,11 +65,19 @@ func setNamespace(c *call) error {
 }
 
 func (m *move) isNamespaced(r *krm.Resource) bool {
-	if cluster, known := kube.BuiltInScope(r); known {
+	switch cluster, known := kube.BuiltInScope(r); {
+	case r.Kind() == "":
+		return false
+	case known:
 		return !cluster
 	}
-	// The first releases were built on kustomize, which takes a kind that it does not know for namespaced.
-	return r.Namespace() != "" || m.isRelease("v0.1", "v0.2") && r.Kind() != "Kptfile" && !strings.HasSuffix(r.Group(), "config.k8s.io") && r.Group() != "fn.kpt.dev"
+	return r.Namespace() != "" || m.isEarly() && r.Group() != "kpt.dev" && r.Group() != "kustomize.config.k8s.io"
+}
+
+// isEarly reports whether the release is one built on kustomize, which takes an unknown kind for namespaced and knows
+// nothing of origins.
+func (m *move) isEarly() bool {
+	return m.isRelease("v0.1", "v0.2")
 }
 
 // originOf returns the namespace that r had upstream or, for a Namespace, its name there. It is "" if none is recorded.
@@ -88,7 +96,7 @@ func originOf(r *krm.Resource) string {
 
 // checkOrigins refuses to merge namespaces that were apart upstream.
 func (m *move) checkOrigins(resources []*krm.Resource) error {
-	if m.matcher != "" || m.isRelease("v0.1", "v0.2") {
+	if m.matcher != "" || m.isEarly() {
 		return nil
 	}
 	var first *krm.Resource

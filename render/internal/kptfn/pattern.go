@@ -54,6 +54,8 @@ func parsePattern(text string) pattern {
 	}
 }
 
+func (p pattern) isOneName() bool { return p.text == "${"+p.names[0]+"}" }
+
 // fill returns the pattern with a text in the place of each name.
 func (p pattern) fill(texts []string) string {
 	var filled strings.Builder

@@ -26,7 +26,7 @@ func identityKeys() []string { return []string{"group", "version", "kind", "name
 
 // identityOf returns r's values for the identityKeys.
 func identityOf(r *krm.Resource) [5]string {
-	return [...]string{r.Group(), versionOf(r), r.Kind(), r.Name(), cmp.Or(r.Namespace(), "default")}
+	return [...]string{r.Group(), versionOf(r), r.Kind(), r.Name(), r.Namespace()}
 }
 
 func (f *replacer) run(c *call) error {
@@ -97,6 +97,7 @@ func (c *call) onlyMatch(source *yaml.Node) *krm.Resource {
 	var matches []*krm.Resource
 	for _, r := range c.resources {
 		identity := identityOf(r)
+		identity[len(identity)-1] = cmp.Or(r.Namespace(), "default") // as in kustomize, only for a source
 		if slices.EqualFunc(wanted[:], identity[:], func(want, have string) bool { return want == "" || want == have }) {
 			matches = append(matches, r)
 		}

@@ -39,6 +39,8 @@ func applySetters(c *call) error {
 	return problems.Err()
 }
 
+func (s setting) id() krm.ID { return (&krm.Resource{Root: s.item}).ID() }
+
 func (s setting) below(n *yaml.Node) (*yaml.Node, error) {
 	return editContent(n, func(i int, child *yaml.Node) (*yaml.Node, error) {
 		isValue := n.Kind == yaml.MappingNode && i%2 == 1
@@ -55,7 +57,7 @@ func (s setting) below(n *yaml.Node) (*yaml.Node, error) {
 		switch {
 		case !ok:
 			return s.below(child)
-		case child.Kind == yaml.ScalarNode:
+		case child.Kind == yaml.ScalarNode && !s.fillsList(child, p):
 			return s.scalar(child, p)
 		}
 		return s.list(child, p)
@@ -66,6 +68,12 @@ func (s setting) below(n *yaml.Node) (*yaml.Node, error) {
 func (s setting) wanted(n *yaml.Node) (pattern, bool) {
 	p, ok := patternOf(n)
 	return p, ok && slices.ContainsFunc(p.names, func(name string) bool { return krm.Child(s.values, name) != nil })
+}
+
+// fillsList reports whether a field that was left empty is given a list.
+func (s setting) fillsList(n *yaml.Node, p pattern) bool {
+	text := strings.TrimSpace(krm.Text(s.values, p.names[0]))
+	return krm.IsNull(n) && p.isOneName() && (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "- "))
 }
 
 func (s setting) scalar(old *yaml.Node, p pattern) (*yaml.Node, error) {
@@ -85,24 +93,25 @@ func (s setting) scalar(old *yaml.Node, p pattern) (*yaml.Node, error) {
 		}
 	}
 	if missing != nil {
-		return nil, diag.Errorf(s.place(s.item, old), "no value is given for %s, and the field does not fit the pattern %s", strings.Join(missing, ", "), p.text).
+		return nil, diag.Errorf(s.place(s.item, old), "no value is given for %s, and a field of %s does not fit the pattern %s", strings.Join(missing, ", "), s.id(), p.text).
 			Hintf("give every setter in the pattern a value")
 	}
 	return asWritten(old, p.fill(texts), from), nil
 }
 
 func (s setting) list(old *yaml.Node, p pattern) (*yaml.Node, error) {
-	if p.text != "${"+p.names[0]+"}" {
-		return nil, diag.Errorf(s.place(s.item, old), "the pattern %s cannot set a list", p.text).Hintf("write one setter alone: ${%s}", p.names[0])
+	if !p.isOneName() {
+		return nil, diag.Errorf(s.place(s.item, old), "the pattern %s cannot set a list of %s", p.text, s.id()).
+			Hintf("write one setter alone: ${%s}", p.names[0])
 	}
 	given := krm.Child(s.values, p.names[0])
 	documents, err := codec.ParseYAML(p.names[0], []byte(given.Value))
 	if err != nil || len(documents) > 1 || len(documents) == 1 && documents[0].Kind != yaml.SequenceNode {
-		return nil, diag.Errorf(s.place(s.item, old), "the setter %s sets a list, but its value is no YAML list", p.names[0]).
+		return nil, diag.Errorf(s.place(s.item, old), "the setter %s sets a list of %s, but its value is no YAML list", p.names[0], s.id()).
 			Hintf(`write it like "[a, b]", or "" for no items`)
 	}
 	list := *old
-	list.Content, list.Style = nil, 0
+	list.Kind, list.Tag, list.Value, list.Content, list.Style = yaml.SequenceNode, "!!seq", "", nil, 0
 	if len(documents) == 1 {
 		list.Content = documents[0].Content
 	}

@@ -11,6 +11,9 @@ type Function func(Input) (Output, error)
 type Input struct {
 	Items  []*yaml.Node
 	Config *yaml.Node // nil if there is none
+	// FileOf, if set, returns the project file that Config or one of Items was written in, or "". With it, the errors
+	// of built-in functions have the file and line of the mistake.
+	FileOf func(root *yaml.Node) string
 }
 
 // Output is the ResourceList that a function writes.

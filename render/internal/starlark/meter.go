@@ -61,13 +61,16 @@ func (m *meter) statements(list []syntax.Stmt) {
 
 func (m *meter) assignment(s *syntax.AssignStmt) {
 	m.each(&s.LHS)
-	if target, ok := s.LHS.(*syntax.Ident); ok && s.Op == syntax.EQ && startsWith(s.RHS, target.Name) {
+	target, isVariable := s.LHS.(*syntax.Ident)
+	if isVariable && s.Op == syntax.EQ && startsWith(s.RHS, target.Name) {
 		s.RHS = m.growth(s.RHS)
 		return
 	}
 	m.each(&s.RHS)
 	switch {
-	case s.Op == syntax.STAR_EQ || s.Op == syntax.LTLT_EQ:
+	case s.Op == syntax.LTLT_EQ && isVariable:
+		s.Op, s.RHS = syntax.EQ, m.call(operatorPrefix+syntax.LTLT.String(), s.OpPos, m.name(target.Name, target.NamePos), s.RHS)
+	case s.Op == syntax.STAR_EQ:
 		s.RHS = m.call(operandHook, s.OpPos, s.RHS)
 	case s.Op == syntax.PIPE_EQ || s.Op == syntax.PLUS_EQ && !isNumber(s.RHS):
 		s.RHS = m.call(itemsHook, s.OpPos, s.RHS)
