@@ -1,6 +1,8 @@
 package render
 
 import (
+	"slices"
+
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/output"
 	"github.com/factmill/factmill/render/internal/edit"
@@ -75,6 +77,19 @@ type HandEdit struct {
 	// Base is what factmill wrote, and Shown how messages spell the file.
 	Base  []byte
 	Shown string
+}
+
+// AsKept describes the file for the index, with the resource that it holds now.
+func (h HandEdit) AsKept() output.Found {
+	file := h.Found
+	if file.Data = h.DataLike(h.Base); file.Resource == (output.ID{}) && (h.State != output.Foreign || !IsManifest(h.Path, h.Data)) {
+		return file
+	}
+	documents, _ := krm.Parse(h.Path, h.Data) // Keep has refused a file that does not parse
+	if len(documents) > 0 && !slices.ContainsFunc(documents, func(d *krm.Document) bool { return d.Resource().ID() == krm.ID(h.Resource) }) {
+		file.Resource = output.ID(documents[0].Resource().ID())
+	}
+	return file
 }
 
 // Keep returns edits with the hand edits added. written lists the resources in the variant's output.

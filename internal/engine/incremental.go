@@ -153,6 +153,7 @@ func (t *targetRun) whyRebuild(v *variant, record *cache.Variant) string {
 
 func stepsDigest(job render.Job) cache.Digest {
 	text := []byte(job.Package.Dir)
+	text = append(append(text, 0), job.Variant.TargetID...) // it says which edits are read
 	for _, steps := range [][]*render.Step{job.AppSteps, job.ProjectSteps} {
 		text = append(text, 0)
 		for _, step := range steps {

@@ -149,7 +149,7 @@ func (k *variantKeeping) run(p *plan) error {
 		return err
 	}
 	k.Report.Add(k.subject, warnings)
-	return k.commit(v, draft, name, old, edits)
+	return k.commit(v, draft, name, hands, old, edits)
 }
 
 func (k *variantKeeping) refuseObsolete() error {
@@ -201,7 +201,7 @@ func (k *variantKeeping) withBases(p *plan, draft *render.Draft, old render.Edit
 }
 
 // commit refuses edits that fail a check. It keeps those that conflict, since only then can they be settled.
-func (k *variantKeeping) commit(v *variant, draft *render.Draft, name render.Variant, old, edits render.Edits) error {
+func (k *variantKeeping) commit(v *variant, draft *render.Draft, name render.Variant, hands []render.HandEdit, old, edits render.Edits) error {
 	if err := k.checkFolder(v.plan.facts.Target); err != nil {
 		return err
 	}
@@ -218,10 +218,14 @@ func (k *variantKeeping) commit(v *variant, draft *render.Draft, name render.Var
 	if k.DryRun {
 		return diag.Amend(failure, func(d *diag.Diagnostic) { d.At = diag.Pos{File: d.At.File} })
 	}
-	if k.listing != nil {
-		k.chosen = append(k.chosen, *k.listing)
+	var adopted []output.Found
+	for _, hand := range hands {
+		adopted = append(adopted, hand.AsKept())
 	}
-	if err := k.out.Adopt(v.dir, k.chosen); err != nil {
+	if k.listing != nil {
+		adopted = append(adopted, *k.listing)
+	}
+	if err := k.out.Adopt(v.dir, adopted); err != nil {
 		return err
 	}
 	if failure != nil || k.partial {

@@ -68,8 +68,10 @@ func position(n *yaml.Node, step value.Step) int {
 	found := nowhere
 	switch step.Kind {
 	case value.ByKey:
-		if i := slices.Index(krm.Keys(n), step.Key); i >= 0 {
-			found = 2*i + 1
+		for i := 0; n != nil && n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
+			if n.Content[i].Value == step.Key {
+				return i + 1
+			}
 		}
 	case value.ByIndex:
 		if step.Index < len(krm.Items(n)) {

@@ -190,8 +190,8 @@ func (p *pairing) pairResources(file HandEdit) ([]*pair, error) {
 	}
 	bases, err := codec.ParseYAML(file.Shown, file.Base)
 	if err != nil || len(bases) != 1 {
-		return nil, diag.Errorf(diag.Pos{File: file.Shown}, "the index calls this file a resource, but factmill did not write one there").
-			Hintf("restore the index from git")
+		return nil, diag.Errorf(diag.Pos{File: file.Shown}, "this file did not hold exactly one resource before the edit").
+			Hintf("undo the edit, render, and make it again")
 	}
 	id, own := p.masks.id(file.Resource), &pair{file: file.Shown}
 	if len(found) > 0 {

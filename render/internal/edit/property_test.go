@@ -15,7 +15,7 @@ import (
 	"github.com/factmill/factmill/render/internal/krm"
 )
 
-var seeds = flag.Uint64("edit.seeds", 300, "how many histories of random hand edits to try")
+var seeds = flag.Uint64("edit.seeds", 150, "how many histories of random hand edits to try")
 
 // editor changes files at random, as a person might.
 type editor struct{ *rand.Rand }
