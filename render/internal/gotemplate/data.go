@@ -39,7 +39,11 @@ func (m missing) err() error {
 	name, key := "this value", fmt.Sprint(m.key)
 	l, isLazy := m.in.(*lazy)
 	if isLazy && l.variables != nil {
-		return diag.Errorf(diag.Pos{}, "there is no variable %q", key).Suggest(key, l.variables.Names())
+		d := diag.Errorf(diag.Pos{}, "there is no variable %q", key).Suggest(key, l.variables.Names())
+		if key == "Values" || key == "Release" || key == "Chart" {
+			return d.Hintf(`use .inputs and .app here, or run a chart with step "helm"`)
+		}
+		return d
 	} else if isLazy && l.view.Name() != "" {
 		name = l.view.Name()
 	}

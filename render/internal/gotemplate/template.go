@@ -89,6 +89,8 @@ func (f *File) syntaxError(err error) error {
 	switch {
 	case problem == "unexpected EOF":
 		at.Line, hint = min(at.Line, strings.Count(strings.TrimRight(f.text, "\n"), "\n")+1), "an if, range, with or define lacks its {{ end }}"
+	case strings.HasPrefix(problem, "undefined variable"):
+		hint = "declare it with :=; it lasts until the end of its block"
 	case strings.HasPrefix(problem, "bad character U+002D"):
 		hint = `reach a key that holds a dash with index, as in index .facts "my-key"`
 	}

@@ -31,6 +31,10 @@ local wrap(found) =
 local all = wrap(look(-1, ''));
 function(name) if std.objectHas(all, name) then all[name] else look(0, name)`
 
+	// noFunctionCode keeps a function whose parameters are not known from running on their defaults.
+	noFunctionCode = `local result = %s;
+if std.isFunction(result) then error 'the top-level function is computed, so it gets no arguments: write it out, or use std.extVar' else result`
+
 	// A machine parses one of these in the place of a file, and the file's shared tree is then put where null stands.
 	// The guard in the first keeps one variant's values out of a library that others will use.
 	steadyStub  = `local outer = std; local std = outer { extVar(x):: error 'write std.extVar out, without a computed name', native(x):: null }; null`
@@ -46,6 +50,7 @@ var variablesTree = sync.OnceValues(func() (ast.Node, error) { return jsonnet.Sn
 type machine struct {
 	program    *Program
 	vm         *jsonnet.VM
+	root       ast.Node
 	generation int
 	contents   map[string]jsonnet.Contents
 	arguments  map[string]ast.Node
@@ -133,7 +138,16 @@ func (m *machine) graft(file string, root ast.Node) error {
 }
 
 func (m *machine) prepare() error {
-	m.generation++
+	if m.generation++; m.generation == 1 {
+		code := fmt.Sprintf("import %s", quote(m.program.file))
+		if m.program.function() == nil {
+			code = fmt.Sprintf(noFunctionCode, code)
+		}
+		var err error
+		if m.root, err = jsonnet.SnippetToAST("", code); err != nil {
+			return err
+		}
+	}
 	for file, module := range m.program.modules {
 		if m.generation == 1 || m.program.varying[file] {
 			if err := m.graft(file, module.root); err != nil {
@@ -153,9 +167,13 @@ func (m *machine) prepare() error {
 
 // setArguments gives a top-level function the variables that it names.
 func (m *machine) setArguments() error {
+	function := m.program.function()
+	if function == nil {
+		return nil
+	}
 	m.vm.TLAReset()
 	names := m.reader.names()
-	for _, parameter := range m.program.parameters() {
+	for _, parameter := range function.Parameters {
 		name := string(parameter.Name)
 		if !slices.Contains(names, name) {
 			if parameter.DefaultArg == nil {
@@ -181,7 +199,7 @@ func (m *machine) evaluate(r *reader) (Result, error) {
 	if err := m.prepare(); err != nil {
 		return Result{}, diag.Locate(err, at)
 	}
-	text, err := m.vm.Evaluate(&ast.Import{File: &ast.LiteralString{Value: m.program.file}})
+	text, err := m.vm.Evaluate(m.root)
 	result := Result{Traces: m.traces}
 	if err != nil {
 		return result, m.explain(err)

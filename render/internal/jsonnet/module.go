@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-jsonnet/ast"
 	"github.com/google/go-jsonnet/toolutils"
 
+	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/tree"
 	"github.com/factmill/factmill/render/internal/shared"
@@ -34,10 +35,13 @@ type moduleKey string
 func loadModule(store *shared.Store, files tree.Reader, file string) (*module, error) {
 	return shared.Load(store, files, moduleKey(file), func(files tree.Reader) (*module, error) {
 		data, err := files.Read(file)
+		if err == nil {
+			data, err = codec.Text(file, data)
+		}
 		if err != nil {
 			return nil, err
 		}
-		return parseModule(file, strings.TrimPrefix(string(data), "\ufeff"))
+		return parseModule(file, string(data))
 	})
 }
 

@@ -179,15 +179,15 @@ func (p *Program) findVarying() {
 	}
 }
 
-// parameters returns those of the function that the program is written as, perhaps behind locals and imports.
-func (p *Program) parameters() []ast.Parameter {
+// function returns the one that the program is written as, perhaps behind locals and imports, or nil.
+func (p *Program) function() *ast.Function {
 	const maxHops = 1000 // imports and locals may form a cycle
 	node := p.modules[p.file].root
 	locals := map[ast.Identifier]ast.Node{}
 	for range maxHops {
 		switch n := node.(type) {
 		case *ast.Function:
-			return n.Parameters
+			return n
 		case *ast.Local:
 			for _, bind := range n.Binds {
 				locals[bind.Variable] = bind.Body

@@ -131,16 +131,17 @@ func TestLargeIntegers(t *testing.T) {
 
 func TestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		`'as' + 9007199254740993`:           "main.jsonnet:1: 9007199254740993 is too large",
-		`{ a: [9007199254740991 + 2] }`:     "result.a[0] is too large",
-		`std.extVar('fact')`:                `main.jsonnet:1: there is no variable "fact"`,
-		`std['ext' + 'Var']('facts')`:       "write std.extVar out",
-		`local f(n) = 1 + f(n); f(1)`:       "nested more than",
-		`import 'broken.libsonnet'`:         "broken.libsonnet:2",
-		`import 'main.jsonnet'`:             "nested more than",
-		`{ f(x): x }`:                       "couldn't manifest function",
-		"std.map(1,\n[])":                   "main.jsonnet:1",
-		`{ assert false : 'no way', a: 1 }`: "main.jsonnet:1: no way",
+		`'as' + 9007199254740993`:            "main.jsonnet:1: 9007199254740993 is too large",
+		`{ a: [9007199254740991 + 2] }`:      "result.a[0] is too large",
+		`std.extVar('fact')`:                 `main.jsonnet:1: there is no variable "fact"`,
+		`std['ext' + 'Var']('facts')`:        "write std.extVar out",
+		`local f(n) = 1 + f(n); f(1)`:        "nested more than",
+		`import 'broken.libsonnet'`:          "broken.libsonnet:2",
+		`import 'main.jsonnet'`:              "nested more than",
+		`if true then function(facts={}) []`: "function is computed",
+		`{ f(x): x }`:                        "couldn't manifest function",
+		"std.map(1,\n[])":                    "main.jsonnet:1",
+		`{ assert false : 'no way', a: 1 }`:  "main.jsonnet:1: no way",
 	} {
 		program, _ := load(t, "main.jsonnet", text, "broken.libsonnet", "{\n a: }")
 		if _, err := program.Evaluate(withFacts(t, `{}`)); err == nil || !strings.Contains(err.Error(), want) {

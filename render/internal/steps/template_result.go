@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/factmill/factmill/internal/codec"
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/inventory/value"
 	"github.com/factmill/factmill/render/internal/krm"
@@ -58,6 +59,8 @@ func (r *templateResult) add(call *Call, form string) error {
 		}
 		if resource.At = at; call.Host.Env().Explaining {
 			r.trace(call, root)
+		} else if strings.EqualFold(path.Ext(r.name), ".json") {
+			resource.Root = call.Host.Node(codec.FromNode(root)) // without JSON's quotes
 		}
 		if !isMarkedLocal(root) {
 			call.Bundle.Resources = append(call.Bundle.Resources, resource)
