@@ -196,7 +196,7 @@ func TestPendingAnswersPassThrough(t *testing.T) {
 func TestMistakes(t *testing.T) {
 	variables, _ := variablesFrom(t, sample)
 	for text, want := range map[string]string{
-		`{{ .nmae }}`:                         `did you mean "name"`,
+		`{{ .namee }}`:                        `did you mean "name"`,
 		`{{ if .m.q }}{{ end }}`:              `m has no key "q"`,
 		`{{ .m.q.r | default 1 }}`:            `m has no key "q"`,
 		`{{ index .m "q" | quote }}`:          `m has no key "q"`,
