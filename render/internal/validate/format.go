@@ -25,8 +25,7 @@ func lacksFormat(text string, s *schema) string {
 	case quantity:
 		ok, wanted = s.catalog == nil || isQuantity(text), "a quantity, such as 500m or 2Gi"
 	case "byte":
-		_, err := base64.StdEncoding.DecodeString(text)
-		ok, wanted = err == nil || s.catalog == nil && matches(`^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$`, text), "base64"
+		ok, wanted = succeeded(base64.StdEncoding.DecodeString(text)) && (text != "" || s.catalog != nil), "base64"
 	case "datetime":
 		ok, wanted = isTime(text, s.catalog != nil), "a time, such as 2006-01-02T15:04:05Z"
 	case "date":

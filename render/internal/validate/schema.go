@@ -82,6 +82,9 @@ func compile(n *yaml.Node, c *catalog) *schema {
 			s.set(n.Content[i].Value, v)
 		}
 	}
+	if s.keepsUnknown && s.items != nil { // a list passes that on to its items
+		s.items.get().keepsUnknown = true
+	}
 	return s
 }
 

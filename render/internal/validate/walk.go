@@ -20,7 +20,7 @@ type walk struct {
 	// sound holds maps and lists that are known to fit a schema. It is added to only if remembers is set.
 	sound     map[*yaml.Node]*schema
 	remembers bool
-	// decodesOnly is set inside a status that the server reads and then drops, and in other places it does not judge.
+	// decodesOnly is set inside a status that the server reads and then drops.
 	decodesOnly bool
 	// inBranch is set under allOf, anyOf, oneOf and not, whose schemas name only the fields they have rules for.
 	inBranch bool
@@ -85,7 +85,7 @@ func (w *walk) mapping(n *yaml.Node, s *schema) {
 		name, child := n.Content[i].Value, n.Content[i+1]
 		field, was := s.field(name), w.decodesOnly
 		w.enter(value.Key(name))
-		if len(w.path) == 1 && name == "status" && (s.catalog != nil || s.dropsStatus) {
+		if name == "status" && (s.catalog != nil || s.dropsStatus) {
 			w.decodesOnly = true
 		}
 		switch {

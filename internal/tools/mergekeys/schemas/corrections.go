@@ -10,7 +10,7 @@ func mayBeAbsent(field string) bool {
 		"Event.involvedObject", "CSIDriver.spec", "CSINode.spec", "CSINodeSpec.drivers", "TokenRequest.audience",
 		"ResourcePool.generation", "Counter.value", "DeviceCapacity.value", "CounterSet.counters",
 		"DeviceCounterConsumption.counters", "StorageVersion.spec", "StorageVersion.status",
-		"PodFailurePolicy.rules":
+		"PodFailurePolicy.rules", "ForZone.name", "ForNode.name":
 		return true
 	}
 	return false
