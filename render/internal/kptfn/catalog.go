@@ -92,7 +92,7 @@ func (c *call) place(item, n *yaml.Node) diag.Pos {
 	if n == nil || n.Line == 0 {
 		n = item
 	}
-	if item == nil || c.in.FileOf == nil {
+	if item == nil || n.Line == 0 || c.in.FileOf == nil {
 		return diag.Pos{}
 	}
 	if file := c.in.FileOf(item); file != "" {

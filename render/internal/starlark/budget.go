@@ -11,7 +11,8 @@ import (
 // The limits of a run. They are counted, not measured, so a script passes or fails alike on every machine.
 const (
 	maxSteps       = 30_000_000
-	maxBytes       = 512 << 20
+	maxBytes       = 256 << 20
+	maxBytesAtOnce = 64 << 20
 	maxCalls       = 5000
 	maxNesting     = 500
 	maxIntegerBits = 1 << 14
@@ -53,12 +54,14 @@ func (r *run) spend(count, size int) error {
 	if count <= 0 || size <= 0 {
 		return nil
 	}
-	if count <= (maxBytes-r.spent)/size {
-		r.spent += count * size
-		return nil
+	const hint = "look for a string or list that keeps growing"
+	if count > maxBytesAtOnce/size {
+		return diag.Errorf(diag.Pos{}, "the script makes more than %d MiB of data at once", maxBytesAtOnce>>20).Hintf(hint)
 	}
-	return diag.Errorf(diag.Pos{}, "the script has made more than %d MiB of data", maxBytes>>20).
-		Hintf("look for a string or list that keeps growing")
+	if r.spent += count * size; r.spent > maxBytes {
+		return diag.Errorf(diag.Pos{}, "the script has made more than %d MiB of data", maxBytes>>20).Hintf(hint)
+	}
+	return nil
 }
 
 // sizeOf returns the memory that v takes without its parts, or would take as a list.

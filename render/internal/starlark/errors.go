@@ -30,8 +30,9 @@ func (r *run) place(at syntax.Position) (diag.Pos, bool) {
 
 // placed returns d at a place in a script. It quotes the line if the project's files cannot show it.
 func (r *run) placed(d *diag.Diagnostic, at syntax.Position) *diag.Diagnostic {
-	changed, exact := *d, false
-	changed.At, exact = r.place(at)
+	place, exact := r.place(at)
+	changed := *d
+	changed.At = place
 	if lines := strings.Split(r.Program.source, "\n"); !exact && at.Line > 0 && int(at.Line) <= len(lines) {
 		return changed.Notef(diag.Pos{}, "on line %d of the script: %s", at.Line, strings.TrimSpace(lines[at.Line-1]))
 	}
@@ -119,7 +120,10 @@ func keysBelow(keys []string, nodes []*yaml.Node) []string {
 func (r *run) located(err error, stack starlark.CallStack) error {
 	var places []syntax.Position
 	for _, frame := range slices.Backward(stack) {
-		if frame.Pos.Line > 0 && len(places) <= maxCallers && !slices.Contains(places, frame.Pos) {
+		onItsLine := func(at syntax.Position) bool {
+			return at.Line == frame.Pos.Line && at.Filename() == frame.Pos.Filename()
+		}
+		if frame.Pos.Line > 0 && len(places) <= maxCallers && !slices.ContainsFunc(places, onItsLine) {
 			places = append(places, frame.Pos)
 		}
 	}

@@ -214,25 +214,26 @@ func TestInlinePlaces(t *testing.T) {
 func TestRunaways(t *testing.T) {
 	const memory, steps, shared = "MiB of data", "million steps", "l = ['x' * 1000000]\nfor i in range(60): l = [l, l]\n"
 	for source, want := range map[string]string{
-		"while True: pass":                               steps,
-		"max(range(1 << 60))":                            steps,
-		"def f(): f()\nf()":                              "calls nest",
-		"def f(x): sorted([1], key = f)\nf(1)":           "calls nest",
-		"s = 'x' * 1000000000":                           memory,
-		"l = [0]\nl *= 1000000000":                       memory,
-		"list(range(1 << 60))":                           memory,
-		"l = []\nl += range(1 << 60)":                    memory,
-		"print(*range(1 << 40))":                         memory,
-		"s = 'x' * 100000\ns.replace('x', s)":            memory,
-		"s = 'x' * 100000\ns.join(['a'] * 100000)":       memory,
-		"s = 'x' * 100000\nwhile True: s[1:]": memory,
-		shared + "str(l)":                                memory,
-		shared + "'%s' % l":                              memory,
-		shared + "resources[0]['l'] = l":                 memory,
-		"n = 3\nwhile True: n *= n":                      "bits",
-		"n = 3\nwhile True: n += n":                      "bits",
-		"resources[0]['a'] = resources":                  "holds itself",
-		"l = []\nl.append(l)\nl == l":                    "holds itself",
+		"while True: pass":                         steps,
+		"s = 'x'\nwhile True: s += s":              memory,
+		"max(range(1 << 60))":                      steps,
+		"def f(): f()\nf()":                        "calls nest",
+		"def f(x): sorted([1], key = f)\nf(1)":     "calls nest",
+		"s = 'x' * 1000000000":                     memory,
+		"l = [0]\nl *= 1000000000":                 memory,
+		"list(range(1 << 60))":                     memory,
+		"l = []\nl += range(1 << 60)":              memory,
+		"print(*range(1 << 40))":                   memory,
+		"s = 'x' * 100000\ns.replace('x', s)":      memory,
+		"s = 'x' * 100000\ns.join(['a'] * 100000)": memory,
+		"s = 'x' * 100000\nwhile True: s[1:]":      memory,
+		shared + "str(l)":                          memory,
+		shared + "'%s' % l":                        memory,
+		shared + "resources[0]['l'] = l":           memory,
+		"n = 3\nwhile True: n *= n":                "bits",
+		"n = 3\nwhile True: n += n":                "bits",
+		"resources[0]['a'] = resources":            "holds itself",
+		"l = []\nl.append(l)\nl == l":              "holds itself",
 	} {
 		if got := failure(t, newJob(t, source)); !strings.Contains(got, want) {
 			t.Errorf("%q gave %s", source, got)
@@ -241,7 +242,7 @@ func TestRunaways(t *testing.T) {
 }
 
 func TestTextCanGrowInALoop(t *testing.T) {
-	if _, err := Run(newJob(t, "s = ''\nfor i in range(900):\n  s += 'x' * 400\n  s = s + 'y' * 400")); err != nil {
+	if _, err := Run(newJob(t, "s = ''\nfor i in range(650):\n  s += 'x' * 400\n  s = s + 'y' * 400")); err != nil {
 		t.Error(err)
 	}
 }
