@@ -1,0 +1,96 @@
+// Package jinja renders Jinja2 templates to the same text as Python's Jinja2 3.1, with strict undefined names, no
+// autoescaping, and the do and loop control extensions. What it cannot do in the same way, it refuses by name.
+package jinja
+
+import (
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/internal/expr"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// Syntax holds the settings that change how a template is read. The zero value is Jinja2's default.
+type Syntax struct {
+	TrimBlocks, LStripBlocks, KeepTrailingNewline bool
+	// Delimiters that are left empty are {% %}, {{ }} and {# #}.
+	Block, Variable, Comment Delimiters
+}
+
+// Delimiters are the marks around one kind of tag.
+type Delimiters struct{ Start, End string }
+
+// Variables are what a template can read. Only what it looks at is evaluated, and errors come back unchanged.
+type Variables interface {
+	Variable(name string) (expr.View, bool)
+	VariableNames() []string
+}
+
+// Func is an extra filter, test or global function. The first argument of a filter or test is its subject, and
+// keywords is a map. An error without a position gets that of the call.
+type Func func(args []value.Value, keywords value.Value) (value.Value, error)
+
+// Loader finds the template that an include, import or extends in the file from names. It returns nil and no error if
+// there is none.
+type Loader func(name, from string) (*Template, error)
+
+// Options are the surroundings of one render. All may be left out.
+type Options struct {
+	Variables Variables
+	Load      Loader
+	// Missing, if set, makes the error for a template that Load did not find.
+	Missing func(name, from string) error
+	// Filters, Tests and Functions are tried before the built-in ones.
+	Filters, Tests, Functions map[string]Func
+	// Globals are like Variables, but also reach templates that are imported without context.
+	Globals map[string]value.Value
+	// ChainUndefined makes a part of an undefined value undefined instead of an error, as Ansible does.
+	ChainUndefined bool
+	// NoneAsEmpty makes {{ none }} print nothing, as Ansible does.
+	NoneAsEmpty bool
+}
+
+// Template is a parsed template. It is read-only, so goroutines share it.
+type Template struct {
+	at     diag.Pos
+	root   *body
+	self   int // the slot of self in root, or noSlot
+	blocks []*block
+	// needs lists the filters and tests that must exist even if they are never reached.
+	needs []need
+}
+
+// Parse reads a template. at names its file and, for one inside another file, the line it starts on.
+func Parse(at diag.Pos, source string, syntax Syntax) (template *Template, err error) {
+	defer catch(&err, &at)
+	return parseTemplate(at, scanTemplate(at, source, syntax)), nil
+}
+
+// Render returns the template's text.
+func (t *Template) Render(options Options) (text []byte, err error) {
+	r := newRenderer(options, t.at)
+	defer catch(&err, &r.at)
+	r.renderTemplate(t, &context{seesVariables: true})
+	return r.out, nil
+}
+
+// Expression is a parsed expression, as written between {{ and }}. It is read-only, so goroutines share it.
+type Expression struct {
+	at    diag.Pos
+	root  expression
+	scope *scope
+	needs []need
+}
+
+// ParseExpression reads an expression that stands at a place.
+func ParseExpression(at diag.Pos, source string) (parsed *Expression, err error) {
+	defer catch(&err, &at)
+	return parseExpression(at, scanExpression(at, source)), nil
+}
+
+// Eval returns the expression's value. Tuples, ranges and generators become lists, and an undefined result is an error.
+func (e *Expression) Eval(options Options) (result value.Value, err error) {
+	r := newRenderer(options, e.at)
+	defer catch(&err, &r.at)
+	r.checkNeeds(e.needs)
+	top := &frame{renderer: r, context: &context{seesVariables: true}}
+	return r.toValue(e.root.eval(top.enter(e.scope))), nil
+}

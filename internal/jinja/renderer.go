@@ -1,0 +1,113 @@
+package jinja
+
+import (
+	"github.com/factmill/factmill/internal/diag"
+	"github.com/factmill/factmill/inventory/value"
+)
+
+// The limits count work and not time, so a template fails in the same way on every machine.
+const (
+	maxNesting = 400        // of tags and expressions in the source
+	maxDepth   = 500        // of calls, includes and data
+	maxSteps   = 20_000_000 // statements, rounds of loops, items made or visited, and stepBytes of text
+	stepBytes  = 32
+	maxBytes   = 64 << 20 // of the output or any one string
+	maxDigits  = 4300     // of an integer; Python prints no more either
+	loadCost   = 50       // the steps for looking up a template
+)
+
+// renderer is the state of one render.
+type renderer struct {
+	options Options
+	library *library
+	// at is the place being evaluated.
+	at           diag.Pos
+	out          []byte
+	steps, depth int
+	// variables holds those read so far, so that a change to one shows wherever it is read next.
+	variables map[string]object
+	globals   map[string]object
+	modules   map[*Template]*module
+}
+
+func newRenderer(options Options, at diag.Pos) *renderer {
+	return &renderer{options: options, library: builtins(), at: at, variables: map[string]object{}}
+}
+
+func (r *renderer) spend(steps int) {
+	if steps > maxSteps-r.steps {
+		raise(problem("the template takes more than %d steps", maxSteps).Hintf("look for a loop that is too long or never ends"))
+	}
+	r.steps += max(steps, 0)
+}
+
+// reserve accounts for a string of a size that is about to be made.
+func (r *renderer) reserve(bytes int) {
+	checkSize(bytes)
+	r.spend(1 + bytes/stepBytes)
+}
+
+func checkSize(bytes int) {
+	if bytes > maxBytes {
+		raise(problem("the template makes more than %d MiB of text", maxBytes>>20).Hintf("look for a loop that is too long"))
+	}
+}
+
+// descend counts one more level of calls or of data. The caller takes it off depth again.
+func (r *renderer) descend() {
+	r.spend(1)
+	if r.depth++; r.depth > maxDepth {
+		raise(problem("calls, includes or data nest more than %d levels deep", maxDepth).
+			Hintf("look for one that leads back to itself"))
+	}
+}
+
+func (r *renderer) ascend() { r.depth-- }
+
+func (r *renderer) write(text string) {
+	checkSize(len(r.out) + len(text))
+	r.spend(len(text) / stepBytes)
+	r.out = append(r.out, text...)
+}
+
+// captured returns what work writes, and keeps it out of the output.
+func (r *renderer) captured(work func()) string {
+	start := len(r.out)
+	work()
+	text := string(r.out[start:])
+	r.out = r.out[:start]
+	return text
+}
+
+// lookUp returns one of the caller's variables or a global, or nil.
+func (r *renderer) lookUp(name string, seesVariables bool) object {
+	if seesVariables && r.options.Variables != nil {
+		if v, known := r.variables[name]; known {
+			return v
+		}
+		if view, found := r.options.Variables.Variable(name); found {
+			r.variables[name] = fromView(view)
+			return r.variables[name]
+		}
+	}
+	if v, found := r.options.Globals[name]; found {
+		return r.global(name, v)
+	}
+	if extra := r.options.Functions[name]; extra != nil {
+		return method(nil, name, "* **", func(c call) object { return c.callExtra(extra, nil, c.rest) })
+	}
+	if found := r.library.functions[name]; found != nil {
+		return &function{builtin: found}
+	}
+	return nil
+}
+
+func (r *renderer) global(name string, v value.Value) object {
+	if r.globals == nil {
+		r.globals = map[string]object{}
+	}
+	if r.globals[name] == nil {
+		r.globals[name] = fromValue(v)
+	}
+	return r.globals[name]
+}
