@@ -20,8 +20,8 @@ type Delimiters struct{ Start, End string }
 
 // Variables are what a template can read. Only what it looks at is evaluated, and errors come back unchanged.
 type Variables interface {
-	Variable(name string) (expr.View, bool)
-	VariableNames() []string
+	Lookup(name string) (expr.View, bool)
+	Names() []string
 }
 
 // Func is an extra filter, test or global function. The first argument of a filter or test is its subject, and

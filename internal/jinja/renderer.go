@@ -85,7 +85,7 @@ func (r *renderer) lookUp(name string, seesVariables bool) object {
 		if v, known := r.variables[name]; known {
 			return v
 		}
-		if view, found := r.options.Variables.Variable(name); found {
+		if view, found := r.options.Variables.Lookup(name); found {
 			r.variables[name] = fromView(view)
 			return r.variables[name]
 		}

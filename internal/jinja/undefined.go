@@ -83,7 +83,7 @@ func (u *undefined) unknownVariable(name string) error {
 	unknown := diag.Errorf(u.at, "%q is undefined", name)
 	var names []string
 	if f.options.Variables != nil {
-		names = slices.Clone(f.options.Variables.VariableNames())
+		names = slices.Clone(f.options.Variables.Names())
 	}
 	if slices.Contains(names, name) {
 		if !f.context.seesVariables {
