@@ -83,8 +83,8 @@ func (p *plugin) load(sources []wire.Source, texts [][]byte, name string) (reply
 	}
 	p.charts.LoadOrStore(name, c)
 	reply.Chart = name
-	for _, file := range c.root.CRDs() {
-		reply.CRDs, crds = append(reply.CRDs, c.paths[file]), append(crds, file.Data)
+	for _, crd := range c.root.CRDObjects() {
+		reply.CRDs, crds = append(reply.CRDs, c.paths[crd.File]), append(crds, crd.File.Data)
 	}
 	return reply, crds, nil
 }

@@ -31,6 +31,8 @@ type printed struct {
 	text []byte
 }
 
+func (p printed) isBlank() bool { return len(bytes.TrimSpace(p.text)) == 0 }
+
 func (c *loadedChart) render(ctx context.Context, release *wire.Release, values map[string]any) (reply wire.Reply, texts [][]byte) {
 	r := &rendering{loadedChart: c, enabled: editable(c.root), release: release, values: values}
 	if reply.Refused = r.checkSettings(); reply.Refused != nil {
@@ -39,14 +41,14 @@ func (c *loadedChart) render(ctx context.Context, release *wire.Release, values 
 	outputs, err := r.render(ctx, &reply)
 	reply.Problems = diag.From(err)
 	for _, output := range outputs {
-		if len(bytes.TrimSpace(output.text)) > 0 {
+		if !output.isBlank() {
 			reply.Outputs, texts = append(reply.Outputs, output.Output), append(texts, output.text)
 		}
 	}
-	for _, file := range r.enabled.CRDs() {
+	for _, crd := range r.enabled.CRDObjects() {
 		// The aliases of a subchart share its CRDs.
-		if !slices.Contains(reply.CRDs, c.paths[file]) {
-			reply.CRDs = append(reply.CRDs, c.paths[file])
+		if file := c.paths[crd.File]; !slices.Contains(reply.CRDs, file) {
+			reply.CRDs = append(reply.CRDs, file)
 		}
 	}
 	return reply, texts
@@ -137,7 +139,7 @@ func unmergeable(err error) error {
 // compareWorlds runs the templates again, with other times and random numbers, if they asked for any.
 // It marks the outputs that change.
 func (r *rendering) compareWorlds(ctx context.Context, set *templateSet, first *world, outputs []printed) *wire.Doubt {
-	var worlds []int
+	doubt := &wire.Doubt{Calls: first.calls}
 	for number := 1; number < first.wanted && ctx.Err() == nil; number++ {
 		top, err := r.top()
 		var others []printed
@@ -145,19 +147,21 @@ func (r *rendering) compareWorlds(ctx context.Context, set *templateSet, first *
 			others, err = set.execute(ctx, scopes(r.enabled, top), &world{number: number})
 		}
 		differs := err != nil
+		doubt.Reshaped = doubt.Reshaped || differs
 		for i, other := range others {
 			if !bytes.Equal(other.text, outputs[i].text) {
 				differs, outputs[i].Unsteady = true, true
+				doubt.Reshaped = doubt.Reshaped || outputs[i].isBlank() || !slices.Equal(other.Lines, outputs[i].Lines)
 			}
 		}
 		if differs {
-			worlds = append(worlds, number)
+			doubt.Worlds = append(doubt.Worlds, number)
 		}
 	}
-	if worlds == nil {
+	if doubt.Worlds == nil {
 		return nil
 	}
-	return &wire.Doubt{Worlds: worlds, Calls: first.calls}
+	return doubt
 }
 
 // scopes returns the dot of each chart's templates, by the chart's full path.

@@ -102,6 +102,8 @@ type Refusal struct {
 type Doubt struct {
 	Worlds []int
 	Calls  []Call
+	// Reshaped is set if more than words changed: a template failed, or printed other lines.
+	Reshaped bool
 }
 
 // Call is a use of a clock or random function.

@@ -112,7 +112,8 @@ func (c *Chart) render(plugin Plugin, s Settings, release *wire.Release) (*Rende
 	if len(problems) > 0 {
 		return nil, problems.Distinct()
 	}
-	rendered := &Rendered{Doubt: reply.Doubt}
+	rendered := &Rendered{}
+	doubtful := reply.Doubt != nil && reply.Doubt.Reshaped
 	for _, file := range reply.CRDs {
 		if parse := c.crds[file]; parse != nil && s.isOn("crds") {
 			documents, err := parse()
@@ -125,12 +126,19 @@ func (c *Chart) render(plugin Plugin, s Settings, release *wire.Release) (*Rende
 	for i, output := range reply.Outputs {
 		documents, err := c.parseOutput(output, texts[i])
 		problems.Add(err)
+		before := len(rendered.Documents)
 		for _, d := range documents {
 			wanted, warning := s.wants(d)
 			if rendered.Warnings.Add(warning); wanted {
 				rendered.Documents = append(rendered.Documents, Document{d, output.Name})
 			}
 		}
+		// Many charts give their tests random names, which is of no account if those are left out.
+		isLeftOut := len(documents) > 0 && len(rendered.Documents) == before
+		doubtful = doubtful || output.Unsteady && !isLeftOut
+	}
+	if doubtful {
+		rendered.Doubt = reply.Doubt
 	}
 	for _, d := range rendered.Documents {
 		problems.Add(d.Resource().Check())
