@@ -38,7 +38,7 @@ func Parse(text string, at diag.Pos) (Address, error) {
 }
 
 func parse(text, dir string) (Address, error) {
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+	if !utf8.ValidString(text) || strings.ContainsFunc(unescape(text), unicode.IsControl) {
 		return Address{}, diag.Errorf(diag.Pos{}, "the package's address has a line break or another character that does not print").
 			Hintf("remove it, for example with trimspace()")
 	}

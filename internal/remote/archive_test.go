@@ -1,0 +1,74 @@
+package remote
+
+import (
+	"archive/tar"
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/factmill/factmill/datasources/lock"
+)
+
+func unpack(data []byte) error {
+	a := newArchive()
+	if err := a.addTar(data); err != nil {
+		return err
+	}
+	return newSelection(a.top).choose(&lock.Pin{})
+}
+
+func TestBadArchives(t *testing.T) {
+	for _, c := range [][]string{
+		{"outside the package's folder", "../x: x"},
+		{"outside the package's folder", "a/../../x: x"},
+		{"outside the package's folder", "/x: x"},
+		{"outside the package's folder", "C:/x: x"},
+		{"not a safe name", `..\x: x`},
+		{"not a safe name", "a\nb: x"},
+		{"not a safe name", "\xff: x"},
+		{"through a link", "a -> ..", "a/x: x"},
+		{"through a link", "a: x", "a/x: x"},
+		{"leads outside", "a -> /x"},
+		{"leads outside", "a/b -> ../../x"},
+		{"leads outside", "a/up -> ..", "a/b -> up/../x"},
+		{"leads to nothing", "a -> b"},
+		{"in a circle", "a -> b", "b -> a"},
+		{"a directory that holds it", "a/b -> .."},
+		{"not a file in the archive", "a => ../x"},
+		{"not a file in the archive", "a => /x"},
+		{"not a file in the archive", "d/", "a => d"},
+		{"device or a pipe", "a |"},
+		{"one name on macOS", "a: x", "A: y"},
+		{"one name on macOS", "d/a: x", "D/b: y"},
+		{"one name on macOS", "\u00e9: x", "e\u0301: y"},
+		{"one name on macOS", "a: x", "a.: y"},
+		{"a path of more than", strings.Repeat("a/", 600) + "x: x"},
+	} {
+		wantError(t, unpack(zipped(tarOf(c[1:]...))), c[0])
+	}
+	whole := zipped(tarOf("a: " + fmt.Sprint(make([]int, 5000))))
+	for _, data := range [][]byte{whole[:len(whole)/2], whole[:5], []byte("<html>")} {
+		wantError(t, unpack(data), "not a whole tar archive")
+	}
+	wantError(t, unpack([]byte("\x28\xb5\x2f\xfd")), "zstd")
+}
+
+func TestLimits(t *testing.T) {
+	var huge bytes.Buffer
+	check(t, tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "a", Size: maxBytes + 1}))
+	wantError(t, unpack(huge.Bytes()), "limit of 256 MiB")
+
+	// Each level doubles the copies that the links stand for.
+	doubling := []string{"d0/x: x"}
+	for i := range 20 {
+		doubling = append(doubling, fmt.Sprintf("d%d/a -> ../d%d", i+1, i), fmt.Sprintf("d%d/b -> ../d%d", i+1, i))
+	}
+	wantError(t, unpack(tarOf(doubling...)), "limit of 50000 files")
+
+	copies := []string{"x: " + strings.Repeat("x", 1<<20)}
+	for i := range 256 {
+		copies = append(copies, fmt.Sprintf("c%d => x", i))
+	}
+	wantError(t, unpack(tarOf(copies...)), "limit of 256 MiB")
+}

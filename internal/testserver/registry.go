@@ -1,0 +1,58 @@
+package testserver
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/crypto/bcrypt"
+)
+
+// Registry is Debian's docker-registry, with plain HTTP and a password file.
+type Registry struct {
+	// Host has the port too.
+	Host string
+}
+
+// StartRegistry runs an empty registry on loopback until the test ends. It needs docker-registry on PATH.
+func StartRegistry(t *testing.T) *Registry {
+	t.Helper()
+	dir := t.TempDir()
+	hash, err := bcrypt.GenerateFromPassword([]byte(Password), bcrypt.MinCost)
+	noError(t, err)
+	noError(t, os.WriteFile(filepath.Join(dir, "htpasswd"), fmt.Appendf(nil, "%s:%s\n", User, hash), 0o600))
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	noError(t, err)
+	r := &Registry{Host: free.Addr().String()}
+	noError(t, free.Close())
+	config := fmt.Sprintf("version: 0.1\nhttp: {addr: %q}\nstorage: {filesystem: {rootdirectory: data}}\nauth: {htpasswd: {realm: test, path: htpasswd}}\n", r.Host)
+	noError(t, os.WriteFile(filepath.Join(dir, "config.yml"), []byte(config), 0o600))
+	log, err := os.Create(filepath.Join(dir, "log"))
+	noError(t, err)
+	server := exec.CommandContext(t.Context(), "docker-registry", "serve", "config.yml")
+	server.Dir, server.Stdout, server.Stderr = dir, log, log
+	noError(t, server.Start())
+	t.Cleanup(func() { _, _ = server.Wait(), log.Close() }) // the end of the test has killed it
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+		printed, _ := os.ReadFile(log.Name()) // it is read again
+		if strings.Contains(string(printed), "listening on") {
+			return r
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("docker-registry did not start:\n%s", printed)
+		}
+	}
+}
+
+// InstallHelper gives Docker's configuration, in a home that Home made, a credential helper for this registry alone.
+func (r *Registry) InstallHelper(t *testing.T, home, password string) {
+	t.Helper()
+	installScript(t, "docker-credential-test", fmt.Sprintf(`test "$1 $(cat)" = "get %s" && echo '{"Username":%q,"Secret":%q}'`, r.Host, User, password))
+	noError(t, os.MkdirAll(filepath.Join(home, ".docker"), 0o700))
+	noError(t, os.WriteFile(filepath.Join(home, ".docker", "config.json"), fmt.Appendf(nil, `{"credHelpers":{%q:"test"}}`, r.Host), 0o600))
+}
