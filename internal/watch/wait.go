@@ -37,7 +37,7 @@ func (r *Recorder) round(ctx context.Context, newWatcher func() (*fsnotify.Watch
 	covered := err == nil && !r.sawLinks()
 	if err == nil {
 		defer func() { _ = watcher.Close() }() // nothing was written through it
-		events, failures = watcher.Events, watcher.Errors
+		events, failures = watcher.Events, drain(watcher.Errors)
 		for _, dir := range r.Dirs() {
 			covered = watcher.Add(dir) == nil && covered
 		}
@@ -60,6 +60,21 @@ func (r *Recorder) round(ctx context.Context, newWatcher func() (*fsnotify.Watch
 		settle(ctx, events)
 	}
 	return false
+}
+
+// drain passes on the first error, and reads the rest. fsnotify holds its lock while it sends one, as it does when a
+// directory is renamed and then removed, so an error that nobody reads would block Add and Close for ever.
+func drain(failures <-chan error) <-chan error {
+	first := make(chan error, 1)
+	go func() {
+		for err := range failures {
+			select {
+			case first <- err:
+			default:
+			}
+		}
+	}()
+	return first
 }
 
 // settle returns when a burst of events is over.
