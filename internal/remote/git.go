@@ -3,6 +3,8 @@ package remote
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -12,6 +14,9 @@ import (
 	"github.com/factmill/factmill/internal/gitrepo"
 	"github.com/factmill/factmill/internal/transfer"
 )
+
+// gitTimeout ends a download over SSH or git://, where a silent server cannot be told from a slow one.
+const gitTimeout = 15 * time.Minute
 
 func (c *Client) fromGit(ctx context.Context, pin *lock.Pin) (*node, error) {
 	repository, err := c.repositories.Get(pin.Address.Repository, func() (*gitrepo.Repository, error) {
@@ -26,10 +31,14 @@ func (c *Client) fromGit(ctx context.Context, pin *lock.Pin) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
+	defer cancel()
 	at, err := transfer.Retry(ctx, func() (gitrepo.Snapshot, error) {
 		return repository.At(ctx, cmp.Or(pin.Commit, pin.Address.Version, "HEAD"))
 	})
-	if err != nil {
+	if err != nil && ctx.Err() != nil {
+		return nil, fmt.Errorf("the download did not finish in %s", gitTimeout)
+	} else if err != nil {
 		return nil, err
 	}
 	pin.Commit = at.Commit.String()

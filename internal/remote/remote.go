@@ -55,7 +55,12 @@ func (c *Client) Pinned(ctx context.Context, pin lock.Pin) (*Package, error) {
 }
 
 // get fills in what pin leaves open.
-func (c *Client) get(ctx context.Context, pin lock.Pin) (*Package, error) {
+func (c *Client) get(ctx context.Context, pin lock.Pin) (_ *Package, err error) {
+	defer func() {
+		if fault := recover(); fault != nil { // the libraries parse whatever a server sends
+			err = fmt.Errorf("the download cannot be read: %v", fault)
+		}
+	}()
 	top, err := c.download(ctx, &pin)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)

@@ -1,3 +1,4 @@
+// Package testserver starts, on loopback, the servers that tests run against, and keeps tests out of the user's home.
 package testserver
 
 import (
