@@ -107,7 +107,8 @@ func (k *variantKeeping) explains(listed []string) bool {
 	for _, file := range k.directory.Files {
 		chosen := slices.ContainsFunc(k.chosen, func(other output.Found) bool { return other.Path == file.Path })
 		accounted = accounted || chosen && file.State != output.Edited
-		if file.Resource != (output.ID{}) && !(chosen && file.State == output.Deleted) || chosen && file.State == output.Foreign && render.IsManifest(file.Path, file.Data) {
+		stays := file.Resource != (output.ID{}) && (!chosen || file.State != output.Deleted)
+		if stays || chosen && file.State == output.Foreign && render.IsManifest(file.Path, file.Data) {
 			expected = append(expected, file.Path)
 		}
 	}

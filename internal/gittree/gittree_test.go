@@ -186,3 +186,29 @@ func TestLinkedWorktreeAndSharedClone(t *testing.T) {
 	wantFile(t, open(t, filepath.Join(linked, "p"), "master"), "f", "2")
 	wantFile(t, open(t, filepath.Join(shared, "p"), "origin/old"), "f", "1")
 }
+
+func TestHistory(t *testing.T) {
+	r := newRepo(t, t.TempDir())
+	r.commit(map[string]string{"p/file": "1"})
+	second := r.commit(map[string]string{"p/file": "2"})
+	r.commit(map[string]string{"p/file": "1"})
+	newest := r.commit(map[string]string{"other": "x"})
+	check(t, os.WriteFile(filepath.Join(r.dir, "p", "file"), []byte("staged"), 0o666))
+	work, err := r.Worktree()
+	check(t, err)
+	_, err = work.Add("p/file")
+	check(t, err)
+
+	history := gittree.OpenHistory(filepath.Join(r.dir, "p"))
+	defer history.Close()
+	var versions []string
+	for version := range history.Versions("file") {
+		versions = append(versions, string(version))
+	}
+	if want := []string{"1", "staged", "2"}; !slices.Equal(versions, want) {
+		t.Errorf("the versions are %q, want %q", versions, want)
+	}
+	if got, want := history.States(5), []string{newest.String(), second.String()}; !slices.Equal(got, want) {
+		t.Errorf("the states are %q, want %q", got, want)
+	}
+}

@@ -132,7 +132,7 @@ func (t *Target) inspect(d *disk, dir string, e entry) ([]Found, error) {
 	}
 	err := walk(t.tree.fs, dir, func(path string, what kind) error {
 		name := strings.TrimPrefix(path, dir+"/")
-		if _, indexed := e.find(name); indexed || what != regular || CheckPath(name) != nil {
+		if _, indexed := e.find(name); indexed || what != regular || pathFault(name) != "" {
 			return nil
 		}
 		_, data, err := t.tree.fs.read(path)

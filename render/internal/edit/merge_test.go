@@ -53,6 +53,7 @@ func TestEditsSurviveOtherChanges(t *testing.T) {
 		"another argument":       {swap{"c]", "c, d]"}, swap{"[a,", "[x,"}},
 		"the next line":          {swap{"    one\n", "    1\n"}, swap{"    two\n", "    2\n"}},
 		"inside an unkeyed item": {swap{"Exists", "Equal"}, swap{"NoSchedule", "NoExecute"}},
+		"in a nested list":       {swap{"Exists", "Equal\n      values: [1]"}, swap{"  tolerations:\n", "  tolerations:\n    - operator: Lt\n"}},
 		"beside a changed key":   {swap{"containerPort: 80", "containerPort: 81"}, swap{"TCP", "UDP"}},
 		"another namespace":      {swap{"priority: 1", "priority: 2"}, swap{"namespace: shop", "namespace: store"}},
 		"a new name":             {swap{"  name: web\n  namespace", "  name: www\n  namespace"}, swap{"web:1", "web:2"}},

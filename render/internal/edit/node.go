@@ -14,7 +14,7 @@ import (
 
 // itemKeys are the fields that can tell a list's items apart, best first: Kubernetes' merge keys, and those usual
 // in custom resources. A change records the one it uses, so this list is no part of the stored format.
-var itemKeys = [...]string{"mountPath", "devicePath", "name", "containerPort", "port", "ip", "topologyKey", "uid", "key", "id", "host", "path", "type"}
+var itemKeys = [...]string{"mountPath", "devicePath", "name", "containerPort", "port", "ip", "topologyKey", "uid", "key", "id"}
 
 // itemKey returns the field that every item of the lists has, and no two in one list share, or "".
 func itemKey(lists ...*yaml.Node) string {

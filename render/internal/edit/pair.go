@@ -130,7 +130,7 @@ func (p *pairing) pairUp(files []HandEdit) ([]*pair, error) {
 	var problems diag.List
 	var additions []*pair
 	for _, file := range files {
-		if file.Resource == (krm.ID{}) && !(file.Added && HoldsResources(file.Path, file.Data)) {
+		if file.Resource == (krm.ID{}) && (!file.Added || !HoldsResources(file.Path, file.Data)) {
 			p.pairs = append(p.pairs, pairOfFile(file))
 			continue
 		}
@@ -182,7 +182,7 @@ func (p *pairing) pairResources(file HandEdit) ([]*pair, error) {
 		text, _ := codec.Text(file.Shown, file.Data) // it was parsed, so it is text
 		for _, d := range documents {
 			found = append(found, &pair{edited: p.masks.in(d.Root), file: file.Shown,
-				reformatted: !file.Added && !bytes.Equal(text, codec.AppendYAML(nil, d.Root))})
+				reformatted: !file.Added && len(documents) == 1 && !bytes.Equal(text, codec.AppendYAML(nil, d.Root))})
 		}
 	}
 	if file.Added {
