@@ -170,9 +170,7 @@ func (r *renderer) invoke(callee object, a arguments) object {
 	if !ok {
 		fail("%s cannot be called", describe(callee))
 	}
-	at := r.at
-	r.descend()
-	result := target.call(r, a)
-	r.at, r.depth = at, r.depth-1
+	var result object
+	r.follow(func() { result = target.call(r, a) })
 	return result
 }

@@ -96,8 +96,8 @@ func (c testCase) render(variables Variables) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := template.Render(Options{Variables: variables, Load: partials(c.Syntax)})
-	return string(text), err
+	out, err := template.Render(Options{Variables: variables, Load: partials(c.Syntax)})
+	return string(out.Text), err
 }
 
 func outcome(text string, err error) string {

@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/factmill/factmill/internal/diag"
 )
@@ -138,11 +137,9 @@ func (s *includeStatement) run(f *frame) flow {
 	switch t := f.load(names, s.optional); {
 	case t == nil:
 	case s.withContext:
-		f.descend()
-		f.renderTemplate(t, f.derive())
-		f.depth--
+		f.follow(func() { f.renderTemplate(t, f.derive()) })
 	default:
-		f.write(f.sharedModule(t).text)
+		f.write(f.sharedModule(t).text, &output{at: s.at})
 	}
 	return onward
 }
@@ -161,10 +158,9 @@ func (m *module) attribute(_ *renderer, name string) object {
 }
 
 func (r *renderer) newModule(t *Template, c *context) *module {
-	r.descend()
-	text := r.captured(func() { r.renderTemplate(t, c) })
-	r.depth--
-	return &module{c, text}
+	m := &module{context: c}
+	r.follow(func() { m.text = r.captured(func() { r.renderTemplate(t, c) }) })
+	return m
 }
 
 // sharedModule runs a template without context, once in each render.
@@ -232,9 +228,7 @@ func (b *block) run(f *frame) flow {
 		c = f.derive()
 		c.blocks = f.context.blocks
 	}
-	f.descend()
-	(&blockReference{c, c.blocks[b.name]}).render(f.renderer)
-	f.depth--
+	f.follow(func() { (&blockReference{c, c.blocks[b.name]}).render(f.renderer) })
 	return onward
 }
 
@@ -266,7 +260,6 @@ func (b *blockReference) attribute(r *renderer, name string) object {
 	case len(b.definitions) == 1:
 		return &undefined{at: b.definitions[0].at, reason: "this block overrides none, so it has no super"}
 	}
-	r.spend(1)
 	return &blockReference{b.context, b.definitions[1:]}
 }
 
@@ -275,7 +268,7 @@ type selfReference struct{ context *context }
 
 func (s *selfReference) attribute(_ *renderer, name string) object {
 	if definitions := s.context.blocks[name]; definitions != nil {
-		return &blockReference{s.context, slices.Clip(definitions)}
+		return &blockReference{s.context, definitions}
 	}
 	return nil
 }

@@ -17,6 +17,8 @@ type dict struct {
 	source  source
 	// unlisted is set while entries holds only the keys of source that were asked for.
 	unlisted bool
+	// removals counts the times that keys were taken out, for loops to notice.
+	removals int
 }
 
 // entry is a key with its value, which is nil while it is unread.
@@ -176,6 +178,7 @@ func (d *dict) remove(r *renderer, key object) object {
 	}
 	v := d.valueAt(i)
 	delete(d.index, hash)
+	d.removals++
 	d.entries = slices.Delete(d.entries, i, i+1)
 	r.spend(len(d.entries) - i)
 	for ; i < len(d.entries); i++ {

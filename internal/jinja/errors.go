@@ -1,6 +1,10 @@
 package jinja
 
-import "github.com/factmill/factmill/internal/diag"
+import (
+	"slices"
+
+	"github.com/factmill/factmill/internal/diag"
+)
 
 // failure carries an error up to catch. Almost any operation of the language can fail and no template can handle a
 // failure, so errors travel as panics, which never leave the package.
@@ -10,18 +14,35 @@ type failure struct {
 	foreign bool
 }
 
-// catch turns a failure into *err, and gives it the position *at if it has none.
-func catch(err *error, at *diag.Pos) {
+// catch turns a failure into *err, and has locate say where it happened.
+func catch(err *error, locate func(error) error) {
 	switch thrown := recover().(type) {
 	case nil:
 	case failure:
 		*err = thrown.err
 		if !thrown.foreign {
-			*err = diag.Locate(thrown.err, *at)
+			*err = locate(thrown.err)
 		}
 	default:
 		panic(thrown)
 	}
+}
+
+func locateAt(at diag.Pos) func(error) error {
+	return func(err error) error { return diag.Locate(err, at) }
+}
+
+// locate adds the place being evaluated, and the last few calls and includes that led there.
+func (r *renderer) locate(err error) error {
+	const mostNotes = 3
+	return diag.Amend(diag.Locate(err, r.at), func(d *diag.Diagnostic) {
+		trail := slices.Compact(slices.Clone(r.trail))
+		for _, at := range slices.Backward(trail[max(0, len(trail)-mostNotes):]) {
+			if at.File != d.At.File || at.Line != d.At.Line {
+				*d = *d.Notef(at, "reached from here")
+			}
+		}
+	})
 }
 
 func raise(err error) { panic(failure{err: err}) }

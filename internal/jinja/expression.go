@@ -89,7 +89,7 @@ type binary struct {
 	at          diag.Pos
 	operator    string
 	left, right expression
-	// onlyLeftFixed is set if there are variables on the right and none on the left.
+	// onlyLeftFixed is set if there is no variable on the left, and more than a literal on the right.
 	onlyLeftFixed bool
 }
 
@@ -105,7 +105,7 @@ func (b *binary) eval(f *frame) object {
 	f.at = b.at
 	if b.operator == "**" && b.onlyLeftFixed && isNegative(left) {
 		// Jinja2 reads -2 ** 2 as (-2) ** 2, but compiles (-2) ** n to -(2 ** n).
-		refuse("a negative constant to a variable power", "put the base in a variable")
+		refuse("a negative constant to a computed power", "put the base in a variable")
 	}
 	return f.operate(b.operator, left, right)
 }

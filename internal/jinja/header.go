@@ -16,7 +16,7 @@ func ParseFile(file, source string, syntax Syntax) (template *Template, err erro
 	at := diag.Pos{File: file}
 	if rest, found := strings.CutPrefix(source, mark); found {
 		at.Line = 1
-		defer catch(&err, &at)
+		defer catch(&err, locateAt(at))
 		var header string
 		header, source, _ = strings.Cut(rest, "\n")
 		syntax.read(&parser{tokens: scanExpression(diag.Pos{File: file, Line: 1, Column: len(mark) + 1}, header)})

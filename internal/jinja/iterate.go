@@ -47,10 +47,13 @@ func (r *renderer) iteratorOf(v object) iterator {
 	case *dict:
 		return r.iteratorOf(&dictView{v, "keys"})
 	case *dictView:
-		size := v.dict.length()
+		size, removals := v.dict.length(), v.dict.removals
 		return r.byIndex(func() int {
 			if v.dict.length() != size {
 				raise(problem("the dict changed size while it was looped over").Hintf("loop over a copy, made with | list"))
+			}
+			if v.dict.removals != removals {
+				refuse("replacing keys of a dict while it is looped over", "loop over a copy, made with | list")
 			}
 			return size
 		}, v.at)

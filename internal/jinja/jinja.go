@@ -60,16 +60,16 @@ type Template struct {
 
 // Parse reads a template. at names its file and, for one inside another file, the line it starts on.
 func Parse(at diag.Pos, source string, syntax Syntax) (template *Template, err error) {
-	defer catch(&err, &at)
+	defer catch(&err, locateAt(at))
 	return parseTemplate(at, scanTemplate(at, source, syntax)), nil
 }
 
 // Render returns the template's text.
-func (t *Template) Render(options Options) (text []byte, err error) {
+func (t *Template) Render(options Options) (out Output, err error) {
 	r := newRenderer(options, t.at)
-	defer catch(&err, &r.at)
+	defer catch(&err, r.locate)
 	r.renderTemplate(t, &context{seesVariables: true})
-	return r.out, nil
+	return Output{r.out, r.marks}, nil
 }
 
 // Expression is a parsed expression, as written between {{ and }}. It is read-only, so goroutines share it.
@@ -82,14 +82,14 @@ type Expression struct {
 
 // ParseExpression reads an expression that stands at a place.
 func ParseExpression(at diag.Pos, source string) (parsed *Expression, err error) {
-	defer catch(&err, &at)
+	defer catch(&err, locateAt(at))
 	return parseExpression(at, scanExpression(at, source)), nil
 }
 
 // Eval returns the expression's value. Tuples, ranges and generators become lists, and an undefined result is an error.
 func (e *Expression) Eval(options Options) (result value.Value, err error) {
 	r := newRenderer(options, e.at)
-	defer catch(&err, &r.at)
+	defer catch(&err, r.locate)
 	r.checkNeeds(e.needs)
 	top := &frame{renderer: r, context: &context{seesVariables: true}}
 	return r.toValue(e.root.eval(top.enter(e.scope))), nil

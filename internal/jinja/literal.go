@@ -91,9 +91,11 @@ func (l *lexer) scanNumber() {
 		}
 	}
 	number, ok := parseInt(rest[:size], 0)
-	if !ok {
-		raise(diag.Errorf(l.pos(l.offset, size), "a number cannot start with 0 or have over %d digits", maxDigits).
-			Hintf("write octal as 0o644, or put the digits in quotes"))
+	switch at := l.pos(l.offset, size); {
+	case size > maxDigits:
+		failAt(at, "a number cannot have more than %d digits", maxDigits)
+	case !ok:
+		raise(diag.Errorf(at, "a number cannot start with 0").Hintf("write octal as 0o644, or put the digits in quotes"))
 	}
 	l.emit(tokenNumber, size, number)
 }

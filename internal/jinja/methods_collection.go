@@ -122,7 +122,7 @@ func addDictMethods(t table) {
 		return newTuple(key, d.remove(c.renderer, key))
 	})
 	add("clear", "", func(_ call, d *dict) object {
-		*d = dict{}
+		*d = dict{removals: d.removals + 1}
 		return none{}
 	})
 	add("fromkeys", "keys value? /", func(c call, _ *dict) object {

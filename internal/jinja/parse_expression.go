@@ -41,9 +41,16 @@ func (p *parser) chain(operand func() expression, operators ...string) expressio
 		operator, middle := p.take(), len(p.uses)
 		right := operand()
 		left = &binary{at: operator.at, operator: operator.text, left: left, right: right,
-			onlyLeftFixed: start == middle && middle < len(p.uses)}
+			onlyLeftFixed: start == middle && !isLiteral(right)}
 	}
 	return left
+}
+
+func isLiteral(e expression) bool {
+	if signed, ok := e.(*unary); ok {
+		e = signed.operand
+	}
+	return is[constant](e)
 }
 
 func (p *parser) or() expression      { return p.chain(p.and, "or") }

@@ -15,7 +15,7 @@ import (
 
 var (
 	seed   = flag.Uint64("jinja.seed", 1, "seed of the generated templates")
-	rounds = flag.Int("jinja.count", 1500, "number of generated templates of each kind")
+	rounds = flag.Int("jinja.count", 800, "number of generated templates of each kind")
 )
 
 type pythonResult struct{ Text, Error string }

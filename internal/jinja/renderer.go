@@ -21,8 +21,11 @@ type renderer struct {
 	options Options
 	library *library
 	// at is the place being evaluated.
-	at           diag.Pos
+	at diag.Pos
+	// trail holds the places of the calls and includes that are under way.
+	trail        []diag.Pos
 	out          []byte
+	marks        []mark
 	steps, depth int
 	// variables holds those read so far, so that a change to one shows wherever it is read next.
 	variables map[string]object
@@ -64,7 +67,20 @@ func (r *renderer) descend() {
 
 func (r *renderer) ascend() { r.depth-- }
 
-func (r *renderer) write(text string) {
+// follow does the work of the call, include or block at the current place.
+func (r *renderer) follow(work func()) {
+	at := r.at
+	r.descend()
+	r.trail = append(r.trail, at)
+	work()
+	r.at, r.trail, r.depth = at, r.trail[:len(r.trail)-1], r.depth-1
+}
+
+func (r *renderer) write(text string, by *output) {
+	if text == "" {
+		return
+	}
+	r.marks = append(r.marks, mark{len(r.out), by})
 	checkSize(len(r.out) + len(text))
 	r.spend(len(text) / stepBytes)
 	r.out = append(r.out, text...)
@@ -72,10 +88,10 @@ func (r *renderer) write(text string) {
 
 // captured returns what work writes, and keeps it out of the output.
 func (r *renderer) captured(work func()) string {
-	start := len(r.out)
+	start, marks := len(r.out), len(r.marks)
 	work()
 	text := string(r.out[start:])
-	r.out = r.out[:start]
+	r.out, r.marks = r.out[:start], r.marks[:marks]
 	return text
 }
 

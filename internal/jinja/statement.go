@@ -53,16 +53,16 @@ func (o *output) run(f *frame) flow {
 	}
 	if o.text != "" {
 		f.at = o.at
-		f.write(o.text)
+		f.write(o.text, o)
 		return onward
 	}
 	v, ended := f.produce(o.value, o.capture)
 	switch f.at = o.at; {
 	case ended != onward:
 	case o.onlyText:
-		f.write(f.text(v, "the result of this block"))
+		f.write(f.text(v, "the result of this block"), o)
 	case v != none{} || !f.options.NoneAsEmpty:
-		f.write(f.str(v))
+		f.write(f.str(v), o)
 	}
 	return ended
 }

@@ -12,14 +12,19 @@ import (
 
 // renderJinja returns the text of the template in file, which is relative to the project.
 func renderJinja(call *Call, file string, variables templateVariables) ([]byte, error) {
+	out, err := jinjaOutput(call, file, variables)
+	return out.Text, err
+}
+
+func jinjaOutput(call *Call, file string, variables templateVariables) (jinja.Output, error) {
 	stepDir, err := call.Host.Path(".")
 	if err != nil {
-		return nil, err
+		return jinja.Output{}, err
 	}
 	loader := jinjaLoader{call.Host, path.Dir(file), stepDir}
 	template, err := loader.parse(file)
 	if err != nil {
-		return nil, err
+		return jinja.Output{}, err
 	}
 	return template.Render(jinja.Options{Variables: variables, Load: loader.load, Missing: loader.missing})
 }
