@@ -131,6 +131,9 @@ func (t *trace) write(run stepRun, resource *krm.Resource, field value.Path) (Wr
 		write.ValueAt = codec.Pos(resource.Source.At.File, after)
 		return write, true
 	default:
+		if at, ok := run.patchLine(resource, after); ok {
+			write.ValueAt = at
+		}
 		made, write.Uses = run.call.Args.Items(), slices.Clone(run.read)
 	}
 	for _, v := range made {
@@ -139,6 +142,25 @@ func (t *trace) write(run stepRun, resource *krm.Resource, field value.Path) (Wr
 		}
 	}
 	return write, true
+}
+
+// patchLine returns the place of a scalar that a patch step took from its file.
+func (r stepRun) patchLine(resource *krm.Resource, n *yaml.Node) (diag.Pos, bool) {
+	if r.step.kind != "patch" || n.Kind != yaml.ScalarNode || n.Line == 0 || r.call.Args.Field("file").Text() == "" ||
+		holdsLine(r.before.root(resource), n) {
+		return diag.Pos{}, false
+	}
+	files, err := r.call.Host.Glob(r.call.Args.Field("file").Text())
+	if err != nil || len(files) != 1 {
+		return diag.Pos{}, false
+	}
+	return codec.Pos(files[0], n), true
+}
+
+// holdsLine reports whether a tree has n, or a copy of it, as it does if a patch only moved it.
+func holdsLine(root, n *yaml.Node) bool {
+	return root != nil && (root.Line == n.Line && root.Column == n.Column && root.Value == n.Value ||
+		slices.ContainsFunc(root.Content, func(child *yaml.Node) bool { return holdsLine(child, n) }))
 }
 
 // madeIn returns the values of the topmost nodes, at or below n, that were made since the entry first.

@@ -22,11 +22,13 @@ func OfFault(facts *inventory.Facts, held *lock.Lock, app string, fault render.F
 		d.At = write.ValueAt
 	}
 	var notes []diag.Note
-	if write.StepAt.Line > 0 && placeOf(write.StepAt) != placeOf(d.At) {
-		verb := "written"
-		if write.Removed {
-			verb = "removed"
-		}
+	verb := "written"
+	if write.Removed {
+		verb = "removed"
+	}
+	if write.Step == render.EditStep {
+		notes = append(notes, diag.Note{Text: verb + " by a kept edit"})
+	} else if write.StepAt.Line > 0 && placeOf(write.StepAt) != placeOf(d.At) {
 		notes = append(notes, diag.Note{At: lineOf(placeOf(write.StepAt)), Text: fmt.Sprintf("%s by the %s's step %q", verb, write.Owner, write.Step)})
 	}
 	t := &tracer{facts: facts, lock: held, app: app, seen: map[string]bool{}}

@@ -161,8 +161,8 @@ func absence(env *expr.Env, ref *reference, complaint string) *diag.Diagnostic {
 		return diag.Errorf(position(ref.Pos()), "%s is not defined here", ref.name).Hintf("each needs for_each on the step")
 	}
 	for _, key := range ref.keys {
-		part, found, err := view.Part(value.Key(key))
-		if err != nil || !found && !strings.Contains(complaint, key) {
+		part, found, _ := view.Part(value.Key(key)) // it has been read without an error
+		if !found && !strings.Contains(complaint, key) {
 			return nil
 		}
 		if !found {

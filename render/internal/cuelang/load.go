@@ -228,12 +228,13 @@ func (l *loader) find(wanted ast.ImportPath) ([]*ast.File, error) {
 	return files, nil
 }
 
-// compile makes one package of the files that s has analysed, and of extra declarations.
+// compile builds the package that s has analysed.
 func (l *loader) compile(s *source) (*program, error) {
 	instance, err := l.instance(s.joined())
 	if err != nil {
 		return nil, err
 	}
-	p := &program{source: s, id: instance.ID(), root: cuecontext.New().BuildInstance(instance)}
+	p := &program{source: s, id: instance.ID(), context: cuecontext.New()}
+	p.root = p.context.BuildInstance(instance)
 	return p, p.checkCompiled()
 }

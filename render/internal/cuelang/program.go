@@ -14,8 +14,9 @@ import (
 // program is a compiled package. It is safe for concurrent use.
 type program struct {
 	*source
-	root cue.Value
-	id   string // what its hidden fields belong to
+	context *cue.Context
+	root    cue.Value
+	id      string // what its hidden fields belong to
 }
 
 func (p *program) file() string { return p.files[0].Filename }
@@ -51,7 +52,7 @@ func (p *program) fill(given, data value.Value) cue.Value {
 	if fields == nil {
 		return p.root
 	}
-	return p.root.Unify(p.root.Context().BuildExpr(&ast.StructLit{Elts: append(fields, anything())}, cue.ImportPath(p.id)))
+	return p.root.Unify(p.context.BuildExpr(&ast.StructLit{Elts: append(fields, anything())}, cue.ImportPath(p.id)))
 }
 
 // isVariableField reports whether a regular field of the package stands for a variable.
