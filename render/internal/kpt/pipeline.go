@@ -91,7 +91,7 @@ func (r *run) call(pt *part, s *step, f function, config *yaml.Node, takes func(
 			sent = append(sent, it)
 		}
 	}
-	out, err := f.run(krmfn.Input{Items: rootsOf(sent), Config: config})
+	out, err := f.run(krmfn.Input{Items: rootsOf(sent), Config: config, FileOf: r.filesOf(pt, s, config, sent)})
 	if s.validator && (err == nil || errors.Is(err, krmfn.ErrNoOutput)) {
 		return out.Results, nil
 	}
@@ -111,6 +111,24 @@ func (r *run) call(pt *part, s *step, f function, config *yaml.Node, takes func(
 	}
 	r.items = items
 	return out.Results, nil
+}
+
+// filesOf tells a function which file its config, or an item that it was sent, was written in.
+func (r *run) filesOf(pt *part, s *step, config *yaml.Node, sent []item) func(*yaml.Node) string {
+	return func(root *yaml.Node) string {
+		if root == config && s.configPath == "" {
+			return pt.kptfile.At.File
+		}
+		if root == config {
+			return path.Join(r.dir, pt.dir, s.configPath)
+		}
+		for _, it := range sent {
+			if it.origin.document != nil && krm.Text(annotationsOf(it.root), idKey) == krm.Text(annotationsOf(root), idKey) {
+				return it.origin.at.File
+			}
+		}
+		return ""
+	}
 }
 
 // config returns a step's functionConfig as earlier steps have left it, or nil.
