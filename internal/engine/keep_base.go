@@ -81,8 +81,8 @@ func (b *baseFinder) renderAt(state *earlierState, target *inventory.Target, app
 			if state.commit, err = gittree.Open(b.root, state.hash); err != nil {
 				return nil, err
 			}
-			e := New(state.commit)
-			e.Jobs, e.Plugins = 1, b.engine.Plugins
+			e := b.engine.Earlier(state.commit)
+			e.Jobs = 1
 			return e, e.Load()
 		})
 		if err != nil {
