@@ -84,16 +84,11 @@ func (r *renderer) attributeOf(v object, name string) object {
 		return &function{found, v}
 	}
 	var found object
-	switch v := v.(type) {
-	case attributed:
-		found = v.attribute(r, name)
-	case *dict:
-		if strings.HasPrefix(name, "__") && v.lookUp(name) != nil {
-			return nil
-		}
+	if owner, ok := v.(attributed); ok {
+		found = owner.attribute(r, name)
 	}
 	if found == nil && (strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || slices.Contains(lackingAttributes(v), name)) {
-		refuse("the attribute "+name+" of "+describe(v), "use a filter")
+		refuse("the attribute "+name+" of "+describe(v), `use a filter, or write ["…"] for a key of that name`)
 	}
 	return found
 }

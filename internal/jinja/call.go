@@ -145,6 +145,16 @@ func (f *function) call(r *renderer, a arguments) object {
 	return f.apply(r, f.self, a)
 }
 
+func (f *function) attribute(r *renderer, name string) object {
+	switch {
+	case f.name == "dict" && name == "fromkeys":
+		return r.attributeOf(&dict{}, name)
+	case f.self == nil:
+		refuse("the attribute "+name+" of a function", "call the function first")
+	}
+	return nil
+}
+
 // callOnMarkup keeps the mark on the result. Which arguments get escaped differs between versions of MarkupSafe, so
 // there must be nothing to escape.
 func (f *function) callOnMarkup(r *renderer, a arguments) object {

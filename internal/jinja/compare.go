@@ -119,7 +119,11 @@ func (r *renderer) equal(a, b object) bool {
 	switch x := a.(type) {
 	case *list, *tuple:
 		left, right, _ := r.alikeSequences(a, b)
-		return slices.EqualFunc(left, right, r.sameItem)
+		shared := min(len(left), len(right))
+		if is[*tuple](a) && !slices.EqualFunc(left[:shared], right[:shared], r.sameItem) {
+			return false // unlike lists, tuples compare their items before their lengths
+		}
+		return len(left) == len(right) && (is[*tuple](a) || slices.EqualFunc(left, right, r.sameItem))
 	case *dict:
 		y := b.(*dict)
 		return x.length() == y.length() && !slices.ContainsFunc(x.all(r), func(e entry) bool {

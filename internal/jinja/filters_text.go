@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -108,7 +109,13 @@ func filterStripTags(c call, s string) object {
 			s = c.concatenate(s[:start], s[start+size+len(marks.End):])
 		}
 	}
-	return html.UnescapeString(strings.Join(split(s, "", -1), " "))
+	text := html.UnescapeString(strings.Join(split(s, "", -1), " "))
+	if strings.Contains(s, "&#") && strings.ContainsFunc(text, func(c rune) bool {
+		return unicode.IsControl(c) && !strings.ContainsRune("\t\n\r", c) || unicode.Is(unicode.Noncharacter_Code_Point, c)
+	}) {
+		refuse("striptags on a reference to a control character", "remove it with replace first")
+	}
+	return text
 }
 
 func filterXMLAttributes(c call) object {

@@ -47,16 +47,7 @@ func (r *renderer) iteratorOf(v object) iterator {
 	case *dict:
 		return r.iteratorOf(&dictView{v, "keys"})
 	case *dictView:
-		size, removals := v.dict.length(), v.dict.removals
-		return r.byIndex(func() int {
-			if v.dict.length() != size {
-				raise(problem("the dict changed size while it was looped over").Hintf("loop over a copy, made with | list"))
-			}
-			if v.dict.removals != removals {
-				refuse("replacing keys of a dict while it is looped over", "loop over a copy, made with | list")
-			}
-			return size
-		}, v.at)
+		return r.byIndex(v.dict.steadyLength(), v.at)
 	case string, markup:
 		text, _ := asText(v)
 		return func() object {
@@ -81,6 +72,21 @@ func (r *renderer) iteratorOf(v object) iterator {
 		refuse("looping over "+describe(v), "loop over a list")
 	}
 	return nil
+}
+
+// steadyLength returns a function that gives the dict's length, and fails if its keys have changed since.
+func (d *dict) steadyLength() func() int {
+	const hint = "loop over a copy, made with | list"
+	size, removals := d.length(), d.removals
+	return func() int {
+		if d.length() != size {
+			raise(problem("the dict changed size while it was looped over").Hintf(hint))
+		}
+		if d.removals != removals {
+			refuse("replacing keys of a dict while it is looped over", hint)
+		}
+		return size
+	}
 }
 
 func (r *renderer) iterate(v object) iterator {
@@ -139,7 +145,12 @@ func (r *renderer) backwards(v object) iterator {
 		}, func(i int) object { return v.at(size - 1 - i) })
 	case *span:
 		return r.byIndex(func() int { return v.length }, func(i int) object { return v.at(v.length - 1 - i) })
-	case string, markup, *tuple, *dict, *dictView, *undefined:
+	case *dict:
+		return r.backwards(&dictView{v, "keys"})
+	case *dictView:
+		size := v.dict.length()
+		return r.byIndex(v.dict.steadyLength(), func(i int) object { return v.at(size - 1 - i) })
+	case string, markup, *tuple, *undefined:
 		items := r.collect(v)
 		slices.Reverse(items)
 		if _, marked := v.(markup); marked {

@@ -213,7 +213,7 @@ func FuzzRender(f *testing.F) {
 	for _, c := range generateCases(1, 40) {
 		f.Add(c.Source)
 	}
-	for _, file := range []string{"syntax", "operators", "statements", "library"} {
+	for _, file := range []string{"syntax", "operators", "statements", "library", "corners"} {
 		for _, c := range readCases(f, file) {
 			f.Add(c.Source)
 		}

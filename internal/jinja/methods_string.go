@@ -58,7 +58,7 @@ func strip(c call, s string) object {
 func addCaseMethods(t table) {
 	for name, change := range map[string]func(string) string{
 		"upper": upper, "lower": lower, "capitalize": capitalize, "swapcase": swapCase,
-		"title":    func(s string) string { return mapWords(s, isCased, capitalize) },
+		"title":    title,
 		"casefold": func(s string) string { return cases.Fold().String(s) },
 	} {
 		t.add(name, "", onText(func(_ call, s string) object { return change(s) }))

@@ -35,7 +35,7 @@ func addTests(t table) {
 		}
 		return isText(v) || is[*list](v) || is[*tuple](v) || is[*dict](v) || is[*span](v)
 	})
-	t.add("iterable", "", func(c call) object { return is[*dict](c.self) || c.iteratorOf(c.self) != nil })
+	t.add("iterable", "", func(c call) object { return is[*dict](c.self) || is[*loop](c.self) || c.iteratorOf(c.self) != nil })
 	t.add("lower", "", func(c call) object { return hasOnlyCase(c.str(c.self), isLower) })
 	t.add("upper", "", func(c call) object { return hasOnlyCase(c.str(c.self), isUpper) })
 

@@ -90,10 +90,20 @@ func mapWords(text string, inWord func(rune) bool, change func(string) string) s
 	return out.String()
 }
 
-func swapCase(text string) string {
+// refuseSigma guards what changes case piece by piece, since a sigma's small form depends on the text around it.
+func refuseSigma(text, method string) {
 	if strings.ContainsRune(text, 'Σ') {
-		refuse("swapcase on a capital sigma", "use lower or upper")
+		refuse("the method "+method+" on a capital sigma", "use lower, upper or the filter title")
 	}
+}
+
+func title(text string) string {
+	refuseSigma(text, "title")
+	return mapWords(text, isCased, capitalize)
+}
+
+func swapCase(text string) string {
+	refuseSigma(text, "swapcase")
 	var out strings.Builder
 	for _, c := range text {
 		switch {

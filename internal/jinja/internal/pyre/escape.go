@@ -25,6 +25,9 @@ func (p *parser) folded(holds func(rune) bool) func(rune) bool {
 	}
 	ascii := p.flags&ASCII != 0
 	return func(c rune) bool {
+		if letterI := "iIİı"; !ascii && strings.ContainsRune(letterI, c) {
+			return strings.ContainsFunc(letterI, holds) // Python takes the Turkish forms for the same letter
+		}
 		for other := unicode.SimpleFold(c); other != c; other = unicode.SimpleFold(other) {
 			if holds(other) && (!ascii || max(c, other) <= unicode.MaxASCII) {
 				return true
