@@ -251,7 +251,7 @@ func (b *blockReference) call(r *renderer, a arguments) object {
 	return r.captured(func() { b.render(r) })
 }
 
-func (b *blockReference) attribute(r *renderer, name string) object {
+func (b *blockReference) attribute(_ *renderer, name string) object {
 	switch {
 	case name == "name":
 		return b.definitions[0].name

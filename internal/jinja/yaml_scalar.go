@@ -17,7 +17,7 @@ const (
 var yamlTyped = sync.OnceValue(func() *regexp.Regexp {
 	const sixties = `(:[0-5]?\d)+`
 	return regexp.MustCompile(`^(` + strings.Join([]string{
-		`[yY]es|YES|[nN]o|NO|[tT]rue|TRUE|[fF]alse|FALSE|[oO]n|ON|[oO]ff|OFF|~|[nN]ull|NULL|<<|=|`,
+		`[yY]es|YES|[nN]o|NO|true|True|TRUE|false|False|FALSE|[oO]n|ON|[oO]ff|OFF|~|[nN]ull|NULL|<<|=|`,
 		`[-+]?(0b[01_]+|0[0-7_]*|0x[\da-fA-F_]+|[1-9][\d_]*(` + sixties + `)?)`,
 		`([-+]?\d[\d_]*\.|\.\d)[\d_]*([eE][-+]\d+)?|[-+]?\d[\d_]*` + sixties + `\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)`,
 		`\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?`,
