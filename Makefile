@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 # Cached findings hold absolute paths, so a cache shared with another checkout reports that one's files.
 export GOLANGCI_LINT_CACHE ?= $(CURDIR)/.tools/lint-cache
 
-.PHONY: build install test test-integration test-race test-cache bench bench-output bench-fetch lint clean
+.PHONY: build install test test-integration test-race test-cache bench bench-output bench-fetch bench-helm lint clean
 
 build: ## Build every program into bin/.
 	$(GO) build -o bin/ ./cmd/...
@@ -32,6 +32,10 @@ bench-output: ## Write 105,000 files several times over, and compare with cp -r.
 
 bench-fetch: ## Fetch 15,000 claims, and compare with the cold render of their fleet.
 	$(GO) test -run '^$$' -bench '^BenchmarkFetchAgainstRender$$' -benchtime 1x ./internal/engine
+
+bench-helm: ## Render charts, and compare with helm template.
+	.ci/install helm
+	PATH="$(CURDIR)/.tools/bin:$$PATH" $(GO) test -tags integration -run '^$$' -bench AgainstHelm ./internal/helm
 
 lint: ## Run go vet and golangci-lint on every module.
 	$(GO) vet -tags integration ./...

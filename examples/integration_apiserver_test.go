@@ -17,6 +17,7 @@ import (
 
 func TestIntegrationAPIServerAcceptsEveryExample(t *testing.T) {
 	t.Setenv("FACTMILL_CACHE_DIR", t.TempDir())
+	putOnPath(t, "../cmd/factmill-fn-helm")
 	cluster := testserver.Kubernetes(t)
 	for _, project := range glob(t, ".", "*/factmill.hcl") {
 		t.Run(path.Dir(project), func(t *testing.T) {

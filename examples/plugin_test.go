@@ -23,11 +23,7 @@ func TestPluginRendersFromItsLock(t *testing.T) {
 }
 
 func TestPluginFetchesItsLock(t *testing.T) {
-	bin := t.TempDir()
-	if printed, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "./plugin/factmill-source-oncall").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, printed)
-	}
-	t.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	putOnPath(t, "./plugin/factmill-source-oncall")
 	t.Run("Go", func(t *testing.T) {
 		succeed(t, "plugin", "test", "oncall", "--config", `{"domain": "example.com", "rota": {"shop": "ada", "new": ""}}`,
 			"--query", `{"team": "shop"}`, "--query", `{"team": "new"}`)

@@ -1,0 +1,3 @@
+apps:
+  gateway:
+    replicas: 5

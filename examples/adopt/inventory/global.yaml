@@ -1,0 +1,3 @@
+registry: ${target.labels.region}.registry.example.com
+dns:
+  zone: example.com
