@@ -35,10 +35,16 @@ function(name) if std.objectHas(all, name) then all[name] else look(0, name)`
 	noFunctionCode = `local result = %s;
 if std.isFunction(result) then error 'the top-level function is computed, so it gets no arguments: write it out, or use std.extVar' else result`
 
+	stubStart = `local outer = std; local std = outer { /* stub */ `
+	// boundedCode guards the functions that would take all memory in one step.
+	boundedCode = `local bounded(n) = n <= 4194304 || error 'cannot make an array of more than 4194304 items',
+range(from, to):: assert !outer.isNumber(from) || !outer.isNumber(to) || bounded(to - from + 1); outer.range(from, to),
+makeArray(sz, func):: assert !outer.isNumber(sz) || bounded(sz); outer.makeArray(sz, func),`
+
 	// A machine parses one of these in the place of a file, and the file's shared tree is then put where null stands.
 	// The guard in the first keeps one variant's values out of a library that others will use.
-	steadyStub  = `local outer = std; local std = outer { extVar(x):: error 'write std.extVar out, without a computed name', native(x):: null }; null`
-	varyingStub = `local outer = std; local std = outer { extVar(x):: (import '` + variablesPath + `')(x), native(x):: null, thisFile:: %s }; null`
+	steadyStub  = stubStart + boundedCode + ` extVar(x):: error 'write std.extVar out, without a computed name', native(x):: null }; null`
+	varyingStub = stubStart + boundedCode + ` extVar(x):: (import '` + variablesPath + `')(x), native(x):: null, thisFile:: %s }; null`
 )
 
 var variablesTree = sync.OnceValues(func() (ast.Node, error) { return jsonnet.SnippetToAST(variablesPath, variablesCode) })
@@ -56,6 +62,7 @@ type machine struct {
 	arguments  map[string]ast.Node
 
 	reader *reader
+	meter  meter
 	traces diag.List
 	// failure is the error of an import or a variable, which the VM would flatten to text.
 	failure error
@@ -64,6 +71,7 @@ type machine struct {
 func newMachine(p *Program) *machine {
 	m := &machine{program: p, vm: jsonnet.MakeVM(), contents: map[string]jsonnet.Contents{}, arguments: map[string]ast.Node{}}
 	m.vm.MaxStack = maxStack
+	m.meter.attach(m.vm)
 	m.vm.Importer(m)
 	m.vm.SetTraceOut(m)
 	m.vm.NativeFunction(&jsonnet.NativeFunction{Name: "look", Params: ast.Identifiers{"handle", "key"}, Func: func(args []any) (any, error) {
@@ -193,7 +201,7 @@ func (m *machine) setArguments() error {
 }
 
 func (m *machine) evaluate(r *reader) (Result, error) {
-	m.reader = r
+	m.reader, m.meter = r, meter{program: m.program}
 	defer func() { m.reader, m.traces = nil, nil }()
 	at := diag.Pos{File: m.program.file}
 	if err := m.prepare(); err != nil {
@@ -201,11 +209,21 @@ func (m *machine) evaluate(r *reader) (Result, error) {
 	}
 	text, err := m.vm.Evaluate(m.root)
 	result := Result{Traces: m.traces}
+	if m.meter.exceeded != nil {
+		result.runaway = m.meter.exceeded
+		return result, result.runaway
+	}
 	if err != nil {
 		return result, m.explain(err)
 	}
 	result.Value, err = decode(text)
 	return result, diag.Locate(err, at)
+}
+
+// holds reports whether a place is in the program's own text, and not in the library or in a stub of the same name.
+func (p *Program) holds(where ast.LocationRange) bool {
+	isStub := where.File != nil && len(where.File.Lines) > 0 && strings.HasPrefix(where.File.Lines[0], stubStart)
+	return p.modules[where.FileName] != nil && where.Begin.Line > 0 && !isStub
 }
 
 // explain places an error at the innermost line of the program's own files, with the lines that led there.
@@ -218,7 +236,7 @@ func (m *machine) explain(err error) error {
 	var places []diag.Pos
 	for _, frame := range slices.Backward(runtime.StackTrace) {
 		at := pos(frame.Loc)
-		if m.program.modules[at.File] != nil && at.Line > 0 && len(places) <= maxNotes &&
+		if m.program.holds(frame.Loc) && len(places) <= maxNotes &&
 			!slices.ContainsFunc(places, func(p diag.Pos) bool { return p.File == at.File && p.Line == at.Line }) {
 			places = append(places, at)
 		}

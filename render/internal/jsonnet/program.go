@@ -31,6 +31,8 @@ type Result struct {
 	Value value.Value
 	// Traces holds what std.trace printed, as warnings.
 	Traces diag.List
+	// runaway is remembered like a value, so that a fleet does not wait for it once for each target.
+	runaway error
 }
 
 // Program is a file with all that it imports. It is safe for concurrent use.
@@ -40,6 +42,7 @@ type Program struct {
 	imports map[importKey]imported
 	// varying holds the modules whose value may differ by variant.
 	varying  map[string]bool
+	maxSteps int
 	machines sync.Pool
 	results  results
 }
@@ -60,7 +63,7 @@ type programKey struct{ file, libraries string }
 // from the last to the first. All paths are relative to the project.
 func Load(store *shared.Store, files tree.Reader, file string, libraries []string) (*Program, error) {
 	return shared.Load(store, files, programKey{file, strings.Join(libraries, "\x00")}, func(files tree.Reader) (*Program, error) {
-		l := loader{store, files, libraries, &Program{file: file, modules: map[string]*module{}, imports: map[importKey]imported{}}}
+		l := loader{store, files, libraries, &Program{file: file, maxSteps: maxSteps, modules: map[string]*module{}, imports: map[importKey]imported{}}}
 		err := l.add(file)
 		l.program.findVarying()
 		return l.program, err
@@ -84,7 +87,7 @@ func (p *Program) File() string { return p.file }
 // Evaluate runs the program. An error that comes from a variable is returned as it is.
 func (p *Program) Evaluate(variables Variables) (Result, error) {
 	if result, found := p.results.find(newReader(variables)); found {
-		return result, nil
+		return result, result.runaway
 	}
 	m, _ := p.machines.Get().(*machine)
 	if m == nil {
@@ -92,10 +95,12 @@ func (p *Program) Evaluate(variables Variables) (Result, error) {
 	}
 	r := newReader(variables)
 	result, err := m.evaluate(r)
+	if err == nil || result.runaway != nil {
+		p.results.add(r.history, result)
+	}
 	if err != nil {
 		return result, err // and the machine is dropped, since it may hold half-checked objects
 	}
-	p.results.add(r.history, result)
 	if m.generation < maxGenerations {
 		p.machines.Put(m)
 	}
