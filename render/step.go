@@ -52,7 +52,7 @@ func ParseStep(b expr.Block) *Step {
 		common = append(common, "select", "optional")
 	}
 	optional := slices.DeleteFunc(slices.Concat(own, common), func(name string) bool { return slices.Contains(spec.Required, name) })
-	b.Expect(expr.Shape{Required: spec.Required, Optional: optional})
+	b.Expect(expr.Shape{Required: spec.Required, Optional: optional, Meant: spec.Meant})
 	s.when, s.forEach, s.selector, s.optional = b.Arg("when"), b.Arg("for_each"), b.Arg("select"), b.Arg("optional")
 	for _, attribute := range b.Attributes() {
 		switch name := attribute.Name; {

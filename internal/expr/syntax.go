@@ -133,6 +133,8 @@ type Shape struct {
 	Required, Optional, Blocks []string
 	// Open allows arguments of any name.
 	Open bool
+	// Meant, if set, returns the argument that an unknown name stands for, or "" to go by its spelling.
+	Meant func(name string) string
 }
 
 // Expect checks the block against shape, and returns the blocks in it that shape allows.
@@ -144,6 +146,8 @@ func (b Block) Expect(shape Shape) []Block {
 			d := diag.Errorf(Pos(attribute.NameRange), "%s has no argument %q", b.describe(), name).Suggest(name, arguments)
 			if slices.Contains(shape.Blocks, name) {
 				d = d.Hintf("%s is a block: write it without =", name)
+			} else if shape.Meant != nil && shape.Meant(name) != "" {
+				d = d.Hintf("did you mean %q?", shape.Meant(name))
 			}
 			b.Fail(d)
 			misspelt = true
