@@ -48,6 +48,10 @@ func printf(format string, args ...any) (string, error) {
 	if err := refuseNull(args); err != nil {
 		return "", err
 	}
+	if printsAddress(format) {
+		return "", diag.Errorf(diag.Pos{}, "the verb %%p cannot be used, because an address differs from run to run").
+			Hintf("%%v prints any value, and toJson | sha256sum tells two apart")
+	}
 	for i, arg := range args {
 		if digits, large := arg.(json.Number); large {
 			args[i] = wholeNumber(digits)
@@ -61,6 +65,16 @@ func printf(format string, args ...any) (string, error) {
 			Hintf("give one argument for each verb; %%v prints any value")
 	}
 	return text, nil
+}
+
+func printsAddress(format string) bool {
+	for {
+		_, rest, _ := strings.Cut(format, "%")
+		if rest = strings.TrimLeft(rest, "+-# .*[]0123456789"); rest == "" || rest[0] == 'p' {
+			return rest != ""
+		}
+		format = rest[1:]
+	}
 }
 
 // slice is sprig's for a list, and Go's for a string.
