@@ -27,7 +27,9 @@ func addGeneratedPart(call *Call, part value.Value, where value.Path, at diag.Po
 			if err := r.Check(); err != nil {
 				return diag.Amend(err, func(d *diag.Diagnostic) { d.Summary += " (in " + resultPart(where) + ")" })
 			}
-			call.Bundle.Resources = append(call.Bundle.Resources, r)
+			if !isMarkedLocal(root) {
+				call.Bundle.Resources = append(call.Bundle.Resources, r)
+			}
 		}
 		return nil
 	}

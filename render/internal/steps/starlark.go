@@ -69,6 +69,9 @@ func takeScriptItems(call *Call, items []starlark.Item) error {
 	removed := slices.Clone(call.Selected)
 	var added []*krm.Resource
 	for _, item := range items {
+		if isMarkedLocal(item.Root) && (item.From < 0 || !isMarkedLocal(call.Selected[item.From].Root)) {
+			continue
+		}
 		made := &krm.Resource{Root: item.Root, At: call.At}
 		if item.From < 0 || item.Root != call.Selected[item.From].Root {
 			problems.Add(made.Check())
