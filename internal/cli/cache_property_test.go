@@ -29,8 +29,11 @@ type twins struct {
 	rebuilt, spared  int
 }
 
-func newTwins(t *testing.T, seed uint64) *twins {
-	w := &twins{t: t, random: rand.New(rand.NewPCG(seed, 0)), project: parseEditable(everyFeature),
+// projects are edited apart, so that a history of a few edits meets each one's choices.
+var projects = []struct{ name, text string }{{"features", everyFeature}, {"generators", everyGenerator}}
+
+func newTwins(t *testing.T, project string, seed uint64) *twins {
+	w := &twins{t: t, random: rand.New(rand.NewPCG(seed, 0)), project: parseEditable(project),
 		cached: t.TempDir(), uncached: t.TempDir(), cache: ownCache(t)}
 	w.save()
 	if first := w.render(); first.Status != 0 {
@@ -40,16 +43,18 @@ func newTwins(t *testing.T, seed uint64) *twins {
 }
 
 func TestCacheNeverChangesAResult(t *testing.T) {
-	for seed := range *cacheSeeds {
-		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
-			w := newTwins(t, seed)
-			for range *cacheEdits {
-				w.step()
-			}
-			if w.rebuilt == 0 || w.spared < w.rebuilt/4 {
-				t.Errorf("the cache spared %d variants, and %d were rebuilt; want many of each", w.spared, w.rebuilt)
-			}
-		})
+	for _, project := range projects {
+		for seed := range *cacheSeeds {
+			t.Run(fmt.Sprint(project.name, "-seed-", seed), func(t *testing.T) {
+				w := newTwins(t, project.text, seed)
+				for range *cacheEdits {
+					w.step()
+				}
+				if w.rebuilt == 0 || w.spared < w.rebuilt/4 {
+					t.Errorf("the cache spared %d variants, and %d were rebuilt; want many of each", w.spared, w.rebuilt)
+				}
+			})
+		}
 	}
 }
 
@@ -84,7 +89,7 @@ func (w *twins) flags() []string {
 		return nil
 	}
 	return strings.Fields(pick(w.random, []string{"-t a", "-t b*", "-l env=prod", "-a web", "-a db", "-a probe-rendered -t a",
-		"-a widget --prune", "--check", "--check -o json", "--prune", "--overwrite", "--prune --overwrite", "-j 1"}))
+		"-a widget --prune", "--check", "--check -o json", "--prune", "--overwrite", "--prune --overwrite", "-j 1", "-j 8"}))
 }
 
 // choose gives c another of the options, if there is one.
@@ -180,11 +185,15 @@ func TestCacheNoticesEachEditAlone(t *testing.T) {
 	if !*cacheSweep {
 		t.Skip("slow; runs with -cache.sweep")
 	}
-	w := newTwins(t, 0)
-	for _, c := range w.project.choices {
-		for _, option := range slices.Concat(c.sound[1:], c.wrong, c.sound[:1]) {
-			w.choose(c, []string{option})
-			w.render("--prune")
-		}
+	for _, project := range projects {
+		t.Run(project.name, func(t *testing.T) {
+			w := newTwins(t, project.text, 0)
+			for _, c := range w.project.choices {
+				for _, option := range slices.Concat(c.sound[1:], c.wrong, c.sound[:1]) {
+					w.choose(c, []string{option})
+					w.render("--prune")
+				}
+			}
+		})
 	}
 }
