@@ -8,6 +8,7 @@ import (
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/inventory/value"
 	"github.com/factmill/factmill/render/internal/krm"
+	"github.com/factmill/factmill/render/internal/krmfn"
 )
 
 const (
@@ -36,7 +37,7 @@ func (r *run) fillContext(data value.Value, node func(value.Value) *yaml.Node) e
 		if src := r.sources[contextFile]; src != nil {
 			it.index = len(src.documents)
 		}
-		it.root = it.annotated(withAnnotations(newConfigMap(contextName), krm.With(nil, localConfigKey, krm.String("true"))))
+		it.root = it.annotated(withAnnotations(newConfigMap(contextName), krm.With(nil, krmfn.LocalConfigKey, krm.String("true"))))
 		i = len(r.items)
 		r.items = append(r.items, it)
 	}

@@ -10,21 +10,7 @@ import (
 
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/render/internal/krm"
-)
-
-// The annotations that the runner adds for functions.
-const (
-	internalPrefix = "internal.config.kubernetes.io/"
-	pathKey        = internalPrefix + "path"
-	indexKey       = internalPrefix + "index"
-	idKey          = internalPrefix + "id"
-	packageKey     = internalPrefix + "package-path"
-	indentKey      = internalPrefix + "seqindent"
-	oldPathKey     = "config.kubernetes.io/path"
-	oldIndexKey    = "config.kubernetes.io/index"
-	oldIDKey       = "config.k8s.io/id"
-
-	localConfigKey = "config.kubernetes.io/local-config"
+	"github.com/factmill/factmill/render/internal/krmfn"
 )
 
 // item is a resource on its way through the pipelines.
@@ -69,18 +55,14 @@ func (it item) annotated(root *yaml.Node) *yaml.Node {
 	}
 	annotations := annotationsOf(root)
 	for _, pair := range [...][2]string{
-		{oldIndexKey, index}, {oldPathKey, it.path}, {oldIDKey, id},
-		{indexKey, index}, {pathKey, it.path}, {idKey, id}, {packageKey, it.part}, {indentKey, indent},
+		{krmfn.OldIndexKey, index}, {krmfn.OldPathKey, it.path}, {krmfn.OldIDKey, id},
+		{krmfn.IndexKey, index}, {krmfn.PathKey, it.path}, {krmfn.IDKey, id}, {krmfn.PackageKey, it.part}, {krmfn.IndentKey, indent},
 	} {
 		if n := krm.Child(annotations, pair[0]); n == nil || n.Value != pair[1] || n.Tag != "!!str" {
 			annotations = krm.With(annotations, pair[0], krm.String(pair[1]))
 		}
 	}
 	return withAnnotations(root, annotations)
-}
-
-func isRunnerKey(key string) bool {
-	return strings.HasPrefix(key, internalPrefix) || key == oldPathKey || key == oldIndexKey || key == oldIDKey
 }
 
 // bare returns the item without the runner's annotations, and without the maps that were made only to hold them.
@@ -94,7 +76,7 @@ func (it item) bare() *yaml.Node {
 	annotations := annotationsOf(it.root)
 	var kept []*yaml.Node
 	for pair := range slices.Chunk(annotations.Content, 2) {
-		if !isRunnerKey(pair[0].Value) {
+		if !krmfn.IsRunnerKey(pair[0].Value) {
 			kept = append(kept, pair...)
 		}
 	}
@@ -117,8 +99,7 @@ func (it item) isKptfile() bool { return it.path == kptfileName }
 
 // isForTools reports whether the item is there for kpt, kustomize or a function, and not for a cluster.
 func (it item) isForTools() bool {
-	local := krm.Text(annotationsOf(it.root), localConfigKey)
-	return local != "" && local != "false" || it.origin.isConfig || isKustomization(it.root, it.path) || isContext(it.root) ||
+	return krmfn.IsLocalConfig(it.root) || it.origin.isConfig || isKustomization(it.root, it.path) || isContext(it.root) ||
 		strings.HasPrefix(krm.Text(it.root, "apiVersion"), "fn.kpt.dev/") ||
 		krm.Text(it.root, "kind") == kptfileName && strings.HasPrefix(krm.Text(it.root, "apiVersion"), "kpt.dev/")
 }

@@ -143,7 +143,7 @@ func TestOrderOfPipelinesAndItems(t *testing.T) {
 			host[name] = func(in krmfn.Input) (krmfn.Output, error) {
 				line := name + ":"
 				for _, root := range in.Items {
-					line += " " + krm.Text(annotationsOf(root), packageKey)
+					line += " " + krm.Text(annotationsOf(root), krmfn.PackageKey)
 				}
 				got = append(got, strings.Replace(line, "c: a/c", "c: c", 1))
 				return krmfn.Output{Items: in.Items}, nil
@@ -167,7 +167,7 @@ func TestFunctionsMoveAddAndDropResources(t *testing.T) {
 		"s/Kptfile":  mutators("{exec: add, configPath: fn/c.yaml}"), "s/fn/c.yaml": configMap("c"),
 	}
 	after, err := pkg.rendered(t, fakeHost{
-		"move": replacing(" "+oldPathKey+": b.yaml", " "+oldPathKey+": x/b.yaml"),
+		"move": replacing(" "+krmfn.OldPathKey+": b.yaml", " "+krmfn.OldPathKey+": x/b.yaml"),
 		"drop": func(krmfn.Input) (krmfn.Output, error) { return krmfn.Output{}, nil },
 		"add":  adding(configMap("new") + "  namespace: ns\n"),
 	})
@@ -181,12 +181,12 @@ func TestFunctionsMoveAddAndDropResources(t *testing.T) {
 
 func TestBadRepliesChangeNoResource(t *testing.T) {
 	for want, function := range map[string]krmfn.Function{
-		"outside the package":              replacing(pathKey+": a.yaml", pathKey+": ../a.yaml"),
+		"outside the package":              replacing(krmfn.PathKey+": a.yaml", krmfn.PathKey+": ../a.yaml"),
 		"at index 0 of b.yaml":             replacing(": a.yaml", ": b.yaml"),
-		"the index \"x\"":                  replacing(indexKey+`: "0"`, indexKey+": x"),
+		"the index \"x\"":                  replacing(krmfn.IndexKey+`: "0"`, krmfn.IndexKey+": x"),
 		"not a resource":                   replacing("name: a", "title: a"),
 		"is there but is not part":         replacing(": a.yaml", ": hidden.yaml"),
-		"can hold one resource, but would": adding(configMap("n") + "  annotations: {" + pathKey + ": Kptfile, " + indexKey + ": '1'}\n"),
+		"can hold one resource, but would": adding(configMap("n") + "  annotations: {" + krmfn.PathKey + ": Kptfile, " + krmfn.IndexKey + ": '1'}\n"),
 	} {
 		pkg := files{"Kptfile": mutators("exec: f"), "a.yaml": configMap("a"), "b.yaml": configMap("b"), "hidden.yaml": "x", ".krmignore": "hidden.yaml"}
 		after, err := pkg.rendered(t, fakeHost{"f": function})

@@ -123,7 +123,7 @@ func (r *run) filesOf(pt *part, s *step, config *yaml.Node, sent []item) func(*y
 			return path.Join(r.dir, pt.dir, s.configPath)
 		}
 		for _, it := range sent {
-			if it.origin.document != nil && krm.Text(annotationsOf(it.root), idKey) == krm.Text(annotationsOf(root), idKey) {
+			if it.origin.document != nil && krm.Text(annotationsOf(it.root), krmfn.IDKey) == krm.Text(annotationsOf(root), krmfn.IDKey) {
 				return it.origin.at.File
 			}
 		}
@@ -193,7 +193,7 @@ func checkPlaces(items []item, s *step) error {
 		key := place{path: it.file(), index: it.index}
 		if other, clash := taken[key]; clash {
 			return diag.Errorf(s.at, "%s put both %s and %s at index %d of %s", s.title(), identity(other.root), identity(it.root), it.index, key.path).
-				Hintf("give each resource its own %s or index; a function that adds resources must replace those it added before", pathKey)
+				Hintf("give each resource its own %s or index; a function that adds resources must replace those it added before", krmfn.PathKey)
 		}
 		taken[key] = it
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/tree"
 	"github.com/factmill/factmill/render/internal/krm"
+	"github.com/factmill/factmill/render/internal/krmfn"
 )
 
 // reply makes items of what a mutator returned.
@@ -46,11 +47,11 @@ func (r *reply) predecessor(root *yaml.Node, position int) int {
 		return position
 	}
 	// A function that rewrites values can hit the ids too. The one in this position is then still the likeliest.
-	if position < len(r.sent) && identity(root) == identity(r.sent[position].root) && krm.Text(annotations, pathKey) == r.sent[position].path &&
-		krm.Text(annotations, packageKey) == r.sent[position].part {
+	if position < len(r.sent) && identity(root) == identity(r.sent[position].root) && krm.Text(annotations, krmfn.PathKey) == r.sent[position].path &&
+		krm.Text(annotations, krmfn.PackageKey) == r.sent[position].part {
 		return position
 	}
-	if id, err := strconv.Atoi(cmp.Or(krm.Text(annotations, idKey), krm.Text(annotations, oldIDKey))); err == nil {
+	if id, err := strconv.Atoi(cmp.Or(krm.Text(annotations, krmfn.IDKey), krm.Text(annotations, krmfn.OldIDKey))); err == nil {
 		if i := slices.IndexFunc(r.sent, func(it item) bool { return it.id == id }); i >= 0 {
 			return i
 		}
@@ -75,7 +76,7 @@ func (r *reply) item(root *yaml.Node, predecessor int) (item, error) {
 	it := before
 	it.root = root
 	if root != before.root {
-		file := changedSpelling(annotationsOf(root), pathKey, oldPathKey, before.path)
+		file := changedSpelling(annotationsOf(root), krmfn.PathKey, krmfn.OldPathKey, before.path)
 		if err := checkResource(root, file, diag.Pos{}); err != nil {
 			return it, diag.Errorf(r.step.at, "%s returned something that is not a resource: %v", r.step.title(), err).
 				Hintf("every item needs apiVersion, kind and metadata.name")
@@ -102,22 +103,22 @@ func (r *reply) settle(it *item, continues bool) error {
 		r.run.lastID++
 		it.id = r.run.lastID
 	}
-	if owner := krm.Text(annotations, packageKey); slices.ContainsFunc(r.run.order, func(pt *part) bool { return pt.dir == owner }) {
+	if owner := krm.Text(annotations, krmfn.PackageKey); slices.ContainsFunc(r.run.order, func(pt *part) bool { return pt.dir == owner }) {
 		it.part = owner
 	}
-	index := cmp.Or(changedSpelling(annotations, indexKey, oldIndexKey, strconv.Itoa(was.index)), "0")
+	index := cmp.Or(changedSpelling(annotations, krmfn.IndexKey, krmfn.OldIndexKey, strconv.Itoa(was.index)), "0")
 	var err error
 	if it.index, err = strconv.Atoi(index); err != nil || it.index < 0 {
-		return diag.Errorf(r.step.at, "%s gave %s the index %q", r.step.title(), identity(it.root), index).Hintf("%s is a number, from 0", indexKey)
+		return diag.Errorf(r.step.at, "%s gave %s the index %q", r.step.title(), identity(it.root), index).Hintf("%s is a number, from 0", krmfn.IndexKey)
 	}
-	written := changedSpelling(annotations, pathKey, oldPathKey, was.path)
+	written := changedSpelling(annotations, krmfn.PathKey, krmfn.OldPathKey, was.path)
 	if written == "" {
 		id := identity(it.root)
 		it.part, written = r.part.dir, path.Join(path.Dir(r.step.configPath), id.Namespace, strings.ToLower(id.Kind)+"_"+id.Name+".yaml")
 	}
 	if it.path, err = tree.Join(".", written); err != nil || it.path == "." || !tree.Within(it.path, ".") {
 		return diag.Errorf(r.step.at, "%s put %s in %s, which is outside the package", r.step.title(), identity(it.root), written).
-			Hintf("%s is a file's path below the package's directory", pathKey)
+			Hintf("%s is a file's path below the package's directory", krmfn.PathKey)
 	}
 	r.moved = r.moved || !continues || it.place != was
 	it.root = it.annotated(it.root)

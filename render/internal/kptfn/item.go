@@ -9,12 +9,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/factmill/factmill/render/internal/krm"
+	"github.com/factmill/factmill/render/internal/krmfn"
 )
 
 const (
-	internalPrefix = "internal.config.kubernetes.io/"
-	legacyPath     = "config.kubernetes.io/path"
-	dependsOn      = "config.kubernetes.io/depends-on"
+	dependsOn = "config.kubernetes.io/depends-on"
 
 	stringTag = "!!str"
 )
@@ -24,18 +23,10 @@ func annotation(item *yaml.Node, key string) string {
 }
 
 func pathOf(item *yaml.Node) string {
-	return cmp.Or(annotation(item, internalPrefix+"path"), annotation(item, legacyPath))
+	return cmp.Or(annotation(item, krmfn.PathKey), annotation(item, krmfn.OldPathKey))
 }
 
-// isProtocolKey reports whether an annotation is the runner's bookkeeping.
-func isProtocolKey(key string) bool {
-	return strings.HasPrefix(key, internalPrefix) || key == legacyPath || key == "config.kubernetes.io/index" || key == "config.k8s.io/id"
-}
-
-func isLocalConfig(r *krm.Resource) bool {
-	text := annotation(r.Root, "config.kubernetes.io/local-config")
-	return text != "" && text != "false"
-}
+func isLocalConfig(r *krm.Resource) bool { return krmfn.IsLocalConfig(r.Root) }
 
 // versionOf returns the part of r's apiVersion that follows the group.
 func versionOf(r *krm.Resource) string {

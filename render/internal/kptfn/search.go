@@ -140,7 +140,7 @@ func (s *search) below(n *yaml.Node) (*yaml.Node, error) {
 	depth := len(s.path)
 	defer func() { s.path = s.path[:depth] }()
 	return editContent(n, func(i int, child *yaml.Node) (*yaml.Node, error) {
-		if isProtocolKey(n.Content[i&^1].Value) {
+		if krmfn.IsRunnerKey(n.Content[i&^1].Value) {
 			return child, nil
 		}
 		if i%2 == 1 {

@@ -11,13 +11,34 @@ import (
 	"github.com/factmill/factmill/render/internal/krm"
 )
 
-// The annotations by which a function knows an item. Each has an older spelling.
+// The annotations by which a function knows an item. The first three have an older spelling.
 const (
 	internalPrefix = "internal.config.kubernetes.io/"
-	oldPathKey     = "config.kubernetes.io/path"
-	oldIndexKey    = "config.kubernetes.io/index"
-	oldIDKey       = "config.k8s.io/id"
+
+	PathKey     = internalPrefix + "path"
+	IndexKey    = internalPrefix + "index"
+	IDKey       = internalPrefix + "id"
+	PackageKey  = internalPrefix + "package-path"
+	IndentKey   = internalPrefix + "seqindent"
+	OldPathKey  = "config.kubernetes.io/path"
+	OldIndexKey = "config.kubernetes.io/index"
+	OldIDKey    = "config.k8s.io/id"
 )
+
+// LocalConfigKey is the annotation that IsLocalConfig reads.
+const LocalConfigKey = "config.kubernetes.io/local-config"
+
+// IsRunnerKey reports whether an annotation is the bookkeeping of whatever runs a function.
+func IsRunnerKey(key string) bool {
+	return strings.HasPrefix(key, internalPrefix) || key == OldPathKey || key == OldIndexKey || key == OldIDKey
+}
+
+// IsLocalConfig reports whether a resource is marked as being for tools only. As in kpt and kustomize, any text but
+// "false" marks it.
+func IsLocalConfig(root *yaml.Node) bool {
+	text := krm.Text(root, "metadata", "annotations", LocalConfigKey)
+	return text != "" && text != "false"
+}
 
 // Annotate returns a resource as an item that is alone in a file named after it. id counts from 1.
 func Annotate(r *krm.Resource, id int) *yaml.Node {
@@ -28,8 +49,8 @@ func Annotate(r *krm.Resource, id int) *yaml.Node {
 		return r.Root
 	}
 	for _, pair := range [...][2]string{
-		{internalPrefix + "path", file}, {internalPrefix + "index", "0"}, {internalPrefix + "id", strconv.Itoa(id)},
-		{oldPathKey, file}, {oldIndexKey, "0"}, {oldIDKey, strconv.Itoa(id)},
+		{PathKey, file}, {IndexKey, "0"}, {IDKey, strconv.Itoa(id)},
+		{OldPathKey, file}, {OldIndexKey, "0"}, {OldIDKey, strconv.Itoa(id)},
 	} {
 		annotations = krm.With(annotations, pair[0], krm.String(pair[1]))
 	}
@@ -39,7 +60,7 @@ func Annotate(r *krm.Resource, id int) *yaml.Node {
 // ID returns the id that an item was sent with, or 0.
 func ID(item *yaml.Node) int {
 	annotations := krm.Dig(item, "metadata", "annotations")
-	id, _ := strconv.Atoi(cmp.Or(krm.Text(annotations, internalPrefix+"id"), krm.Text(annotations, oldIDKey)))
+	id, _ := strconv.Atoi(cmp.Or(krm.Text(annotations, IDKey), krm.Text(annotations, OldIDKey)))
 	return id
 }
 
@@ -51,7 +72,7 @@ func Strip(item, original *yaml.Node) *yaml.Node {
 		return item
 	}
 	for _, key := range krm.Keys(annotations) {
-		if strings.HasPrefix(key, internalPrefix) || key == oldPathKey || key == oldIndexKey || key == oldIDKey {
+		if IsRunnerKey(key) {
 			annotations = krm.Without(annotations, key)
 		}
 	}
