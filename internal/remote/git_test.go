@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -126,6 +127,22 @@ func TestWhatAPackageReachesComesAlong(t *testing.T) {
 
 	r.Commit(files{"latest": "-> v/2/app", "v/2/app/kustomization.yaml": "resources: [../base]", "v/2/base/a": "right", "base/a": "wrong"})
 	wantRefusal(t, "git::"+dir+"//latest", "name v/2/app instead")
+}
+
+func TestLocalDependenciesOfAChartComeAlong(t *testing.T) {
+	r, dir := newRepository(t)
+	needed := files{
+		"charts/web/Chart.yaml":        "dependencies:\n- {name: db, repository: 'file://../db'}\n- {name: far, repository: 'https://example.com/../other'}",
+		"charts/db/Chart.yaml":         "apiVersion: v1",
+		"charts/db/requirements.yaml":  "dependencies: [{name: common, repository: file://../../lib/common/}]",
+		"lib/common/Chart.yaml":        "name: common",
+		"charts/db/kustomization.yaml": "configMapGenerator: [{files: [key=../../db.conf]}]",
+		"db.conf":                      "a",
+	}
+	all := maps.Clone(needed)
+	all["charts/other/Chart.yaml"] = "name: other"
+	r.Commit(all)
+	wantFiles(t, "git::"+dir+"//charts/web", needed)
 }
 
 func TestCancellation(t *testing.T) {

@@ -14,9 +14,15 @@ func outwardReferences(file vendored.File) (found []string) {
 	var texts []string
 	switch name := path.Base(file.Path); {
 	case name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization" || name == "Kptfile":
-		var document yaml.Node
-		if yaml.Unmarshal(file.Data, &document) == nil {
-			texts = scalarsOf(&document, nil)
+		for _, text := range scalarsIn(file.Data) {
+			_, named, _ := strings.Cut(text, "=") // a generator's KEY=FILE
+			texts = append(texts, text, named)
+		}
+	case name == "Chart.yaml" || name == "requirements.yaml":
+		for _, text := range scalarsIn(file.Data) {
+			if dependency, ok := strings.CutPrefix(text, "file://"); ok {
+				texts = append(texts, dependency)
+			}
 		}
 	case name == "package.hcl" || strings.HasSuffix(name, ".jsonnet") || strings.HasSuffix(name, ".libsonnet") || strings.HasSuffix(name, ".star"):
 		texts = quotedPaths(string(file.Data))
@@ -27,6 +33,15 @@ func outwardReferences(file vendored.File) (found []string) {
 		}
 	}
 	return found
+}
+
+// scalarsIn finds none in broken YAML, which a render reports.
+func scalarsIn(data []byte) []string {
+	var document yaml.Node
+	if yaml.Unmarshal(data, &document) != nil {
+		return nil
+	}
+	return scalarsOf(&document, nil)
 }
 
 func scalarsOf(n *yaml.Node, texts []string) []string {
