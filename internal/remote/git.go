@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/factmill/factmill/datasources/lock"
+	"github.com/factmill/factmill/internal/address"
+	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/internal/gitauth"
 	"github.com/factmill/factmill/internal/gitrepo"
 	"github.com/factmill/factmill/internal/transfer"
@@ -43,6 +46,23 @@ func (c *Client) fromGit(ctx context.Context, pin *lock.Pin) (*node, error) {
 	}
 	pin.Commit = at.Commit.String()
 	return gitNode(at, filemode.Dir, at.Root()), nil
+}
+
+// withSpelling adds a hint to a failure if the address is in kpt's form, REPO.git/DIR@REF, or partly so.
+func withSpelling(err error, a address.Address) error {
+	meant := a
+	if repository, dir, ok := strings.Cut(a.Repository, ".git/"); ok && a.Dir == "" && !strings.HasSuffix(repository, "/") {
+		meant.Repository, meant.Dir = repository+".git", dir
+	}
+	if dir, ref, ok := strings.Cut(meant.Dir, "@"); ok && a.Version == "" {
+		meant.Dir, meant.Version = dir, ref
+	} else if repository, ref, ok := strings.Cut(meant.Repository, ".git@"); ok && a.Version == "" {
+		meant.Repository, meant.Version = repository+".git", ref
+	}
+	if a.Kind != address.Git || meant == a {
+		return err
+	}
+	return diag.Amend(err, func(d *diag.Diagnostic) { d.Hint = fmt.Sprintf("did you mean %s?", meant) })
 }
 
 // gitNode reads nothing yet, since a package may be a small part of its repository.

@@ -145,6 +145,21 @@ func TestLocalDependenciesOfAChartComeAlong(t *testing.T) {
 	wantFiles(t, "git::"+dir+"//charts/web", needed)
 }
 
+func TestAnAddressInKptsFormGetsAHint(t *testing.T) {
+	r, dir := newRepository(t)
+	r.Commit(files{"web/a": "a"})
+	for written, meant := range map[string]string{
+		"//web@v1": "//web?ref=v1", "/r.git/web@v1": "/r.git//web?ref=v1", "/r.git/web?ref=v1": "/r.git//web?ref=v1", "/r.git@v1": "/r.git?ref=v1",
+	} {
+		a, err := address.Parse("git::"+dir+written, diag.Pos{})
+		check(t, err)
+		_, err = newClient(t).Latest(t.Context(), a)
+		if problems := diag.From(err); len(problems) != 1 || !strings.HasSuffix(problems[0].Hint, meant+"?") {
+			t.Errorf("%s: got %#v", written, err)
+		}
+	}
+}
+
 func TestCancellation(t *testing.T) {
 	testserver.Home(t)
 	for _, form := range []string{"git::http://HOST/r", "oci://HOST/r:1", "helm::http://HOST/r"} {

@@ -42,7 +42,11 @@ type Package struct {
 
 // Latest downloads what an address stands for now.
 func (c *Client) Latest(ctx context.Context, a address.Address) (*Package, error) {
-	return c.get(ctx, lock.Pin{Address: a})
+	p, err := c.get(ctx, lock.Pin{Address: a})
+	if err != nil && ctx.Err() == nil {
+		err = withSpelling(err, a)
+	}
+	return p, err
 }
 
 // Pinned downloads exactly what a pin describes.
