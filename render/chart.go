@@ -26,12 +26,30 @@ func ParseChartSettings(b expr.Block, earlier *ChartSettings) *ChartSettings {
 	if earlier != nil {
 		b.Fail(diag.Errorf(b.At, "the app has two helm blocks").Notef(earlier.at, "the first is").Hintf("merge them"))
 	}
-	b.Expect(expr.Shape{Optional: chart.Options()})
+	allowed := chart.Options()
+	for _, attribute := range b.Attributes() {
+		if hint := misplacedInHelm(attribute.Name); hint != "" {
+			b.Fail(diag.Errorf(expr.Pos(attribute.NameRange), "helm has no argument %q", attribute.Name).Hintf("%s", hint))
+			allowed = append(slices.Clip(allowed), attribute.Name)
+		}
+	}
+	b.Expect(expr.Shape{Optional: allowed})
 	c := &ChartSettings{Digest: sha256.Sum256(b.Text()), at: b.At, options: map[string]*expr.Expr{}}
 	for _, name := range chart.Options() {
 		c.options[name] = b.Arg(name)
 	}
 	return c
+}
+
+// misplacedInHelm says where an argument belongs that other tools take beside these.
+func misplacedInHelm(name string) string {
+	switch name {
+	case "values", "set", "values_file", "values_files", "value_files":
+		return `a chart's values are the app's inputs: write inputs = { … }, or inputs = yaml("values.yaml")`
+	case "chart", "version", "repo", "repository":
+		return `the app's package names the chart: write package = "helm::https://REPO_URL/CHART?version=VERSION"`
+	}
+	return ""
 }
 
 func (c *ChartSettings) checkUsed(p *pipeline) error {
@@ -78,13 +96,13 @@ func (h *host) RenderChart(c *chart.Chart, plugin chart.Plugin, settings chart.S
 }
 
 // checkSteady runs the whole job again in each world where a chart prints something else. So a random field is no
-// error if a later step replaces it, and is one if a later step copies it.
-func (p *pipeline) checkSteady() error {
-	slices.Sort(p.doubt.Worlds)
-	for _, world := range slices.Compact(p.doubt.Worlds) {
+// error if a later step replaces it, and is one if a later step copies it. The edits are passed on,
+// since those that keep is trying are not in a file yet.
+func (p *pipeline) checkSteady(edits Edits) error {
+	for _, world := range slices.Compact(slices.Sorted(slices.Values(p.doubt.Worlds))) {
 		job := p.Job
 		job.world = world
-		other, err := p.library.Render(job)
+		other, err := p.library.renderWith(job, edits)
 		if diag.IsWaiting(err) {
 			return err
 		} else if err != nil {

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/factmill/factmill/internal/codec"
@@ -22,7 +24,14 @@ type host struct {
 
 func (h *host) Env() *expr.Env { return h.env }
 
-func (h *host) Path(written string) (string, error) { return tree.Join(h.step.dir, written) }
+func (h *host) Path(written string) (string, error) {
+	if strings.Contains(written, "://") || strings.HasPrefix(written, "git::") {
+		// The address is not shown, since it may hold credentials.
+		return "", diag.Errorf(diag.Pos{}, "a step reads the project's files, and cannot take a remote address").
+			Hintf(`make the address the package of an app, and run "factmill fetch"; that app's steps can then adapt it`)
+	}
+	return tree.Join(h.step.dir, written)
+}
 
 func (h *host) Shared() *shared.Store { return &h.pipeline.library.shared }
 

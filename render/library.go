@@ -133,6 +133,12 @@ func (p *Package) useImpliedStep(files tree.Reader) error {
 	if err == nil && len(manifests) == 0 {
 		err = diag.Errorf(diag.Pos{}, "%s has neither a package.hcl nor any manifest", p.Dir).Hintf("add one, or correct the path")
 	}
+	for _, file := range manifests {
+		if err == nil && path.Base(file) == "Chart.yaml" {
+			err = diag.Errorf(diag.Pos{}, "%s is read as plain manifests, but has a chart in it", p.Dir).
+				Hintf("name the chart's own directory, %s; in a remote address it follows //", strings.TrimPrefix(path.Dir(file), p.Dir+"/"))
+		}
+	}
 	p.steps = []*Step{impliedStep(p.Dir, "files", "paths", anyManifest)}
 	return err
 }

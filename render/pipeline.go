@@ -78,6 +78,10 @@ func (l *Library) Render(job Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	return l.renderWith(job, edits)
+}
+
+func (l *Library) renderWith(job Job, edits Edits) (*Result, error) {
 	p, err := l.generate(job, len(edits) > 0)
 	if err != nil {
 		return nil, err
@@ -118,7 +122,7 @@ func (p *pipeline) conclude(edits Edits) (*Result, error) {
 			return nil, err
 		}
 	}
-	if err := p.checkSteady(); err != nil {
+	if err := p.checkSteady(edits); err != nil {
 		return nil, err
 	}
 	return &Result{bundle: p.bundle, trace: p.trace, pipeline: p}, nil

@@ -87,6 +87,11 @@ func (e editing) blame(r *krm.Resource, err error) error {
 func (p *pipeline) replay(edits Edits) (err error) {
 	p.edited = editing{generated: snapshotOf(&p.bundle)}
 	edited := &p.edited
+	if p.world != 0 {
+		// Conflicts are judged in world 0. An edit that replaces a random value is as steady as a step that does.
+		edited.Replayed, err = edits.Replay(&p.bundle, true)
+		return err
+	}
 	if p.trace != nil {
 		edited.Replayed, err = p.replayTraced(edits)
 	} else {
