@@ -74,6 +74,14 @@ type Set []*Change
 
 func (c *Change) isAddition() bool { return c.Comment == "" && c.Was == nil }
 
+// addsMetadata reports whether the change adds a label or an annotation. Packages leave those maps out when they have
+// nothing to put in them, so their absence says nothing against it.
+func (c *Change) addsMetadata() bool {
+	n := len(c.Field)
+	return c.isAddition() && n >= 3 && c.Field[n-3] == value.Key("metadata") &&
+		(c.Field[n-2] == value.Key("labels") || c.Field[n-2] == value.Key("annotations"))
+}
+
 // inverse returns the change that takes c back.
 func (c *Change) inverse() *Change {
 	back := *c

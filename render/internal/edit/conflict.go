@@ -37,6 +37,9 @@ func (o Outcome) Describe(c Clash, flags string) *diag.Diagnostic {
 	if o.Subject.Hides(c.Field) {
 		was, now, current = "(hidden)", "(hidden)", "(hidden)"
 	}
+	if c.Gone != nil {
+		current = fmt.Sprintf("(absent, as is all of %s)", c.Gone)
+	}
 	hint := fmt.Sprintf("let the edit win with `factmill keep --rebase %s`, or take the new value with `factmill keep --drop --conflicting %[1]s`", flags)
 	if c.Lost != "" {
 		current = "(" + c.Lost + ")"

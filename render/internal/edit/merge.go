@@ -29,6 +29,8 @@ type Clash struct {
 	Was, Now, Current *yaml.Node
 	// Lost is set if the place itself cannot be found. It says why.
 	Lost string
+	// Gone is the map or list that held the field, if it is absent but can be made again.
+	Gone value.Path
 }
 
 // Outcome is what became of one change.
@@ -144,10 +146,10 @@ func (m *merger) changeInMissing(n *yaml.Node, c *Change, depth int) *yaml.Node 
 		return m.lose(n, c, c.Field[:depth].String()+" is now "+krm.Describe(n))
 	case c.Now == nil && !needsItem:
 		return n
-	case m.mode == forced && !needsItem:
+	case m.mode == forced && !needsItem, m.mode == strict && c.addsMetadata() && depth >= len(c.Field)-2:
 		return m.change(emptyFor(c.Field[depth]), c, depth)
 	case !needsItem:
-		m.clash(Clash{Field: c.Field, Was: c.Was, Now: c.Now})
+		m.clash(Clash{Field: c.Field, Was: c.Was, Now: c.Now, Gone: c.Field[:depth]})
 		return n
 	}
 	return m.lose(n, c, c.Field[:depth].String()+" is no longer generated")

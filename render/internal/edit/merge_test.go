@@ -121,6 +121,19 @@ func TestConflictsShowThreeValues(t *testing.T) {
 	}
 }
 
+func TestAnAdditionToAMapThatIsGone(t *testing.T) {
+	with := func(name, entries string) variant {
+		return sample().with(pod, "  namespace: shop\n", "  namespace: shop\n  "+name+":\n"+entries)
+	}
+	for name, conflict := range map[string]string{"labels": "", "annotations": "", "other": "(absent, as is all of metadata.other)"} {
+		before := with(name, "    a: b\n")
+		got, conflicts := replay(t, keep(t, nil, before, before, with(name, "    a: b\n    c: d\n"), "why"), sample())
+		if conflict == "" && (conflicts != "" || got[pod] != with(name, "    c: d\n")[pod]) || !strings.Contains(conflicts, conflict) {
+			t.Errorf("%s: %s\n%s", name, conflicts, got[pod])
+		}
+	}
+}
+
 func TestEachChangeKeepsItsReason(t *testing.T) {
 	for name, generated := range map[string]variant{"same facts": sample(), "new facts": swap{"side:1", "side:2"}.in(sample())} {
 		t.Run(name, func(t *testing.T) {
