@@ -103,8 +103,8 @@ func (templateStep) Run(call *Call) error {
 func (r *templateResult) render(call *Call, t templateFile, variables templateVariables, goFiles []gotemplate.Neighbour) error {
 	switch t.engine {
 	case engineJinja:
-		text, err := renderJinja(call, t.path, variables)
-		r.text = text
+		out, err := renderJinja(call, t.path, variables)
+		r.text, r.source = out.Text, out.Source
 		return err
 	case engineHCL:
 		text, err := variables.env.Template(t.path)

@@ -10,13 +10,8 @@ import (
 	"github.com/factmill/factmill/render/internal/shared"
 )
 
-// renderJinja returns the text of the template in file, which is relative to the project.
-func renderJinja(call *Call, file string, variables templateVariables) ([]byte, error) {
-	out, err := jinjaOutput(call, file, variables)
-	return out.Text, err
-}
-
-func jinjaOutput(call *Call, file string, variables templateVariables) (jinja.Output, error) {
+// renderJinja renders the template in file, which is relative to the project.
+func renderJinja(call *Call, file string, variables templateVariables) (jinja.Output, error) {
 	stepDir, err := call.Host.Path(".")
 	if err != nil {
 		return jinja.Output{}, err
