@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/signal"
 	"runtime"
@@ -38,7 +39,16 @@ func Main() int {
 	defer stop()
 	// After the first Ctrl-C the default comes back, so that a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	return Run(ctx, os.Args[1:], os.Stdout, reserveStderr())
+}
+
+// reserveStderr returns standard error, and hides it from libraries: kustomize takes no writer for its warnings, and
+// would repeat them for every overlay. This has to happen before any work starts, since other libraries read os.Stderr.
+func reserveStderr() *os.File {
+	stderr := os.Stderr
+	os.Stderr = nil // writes to a nil file fail quietly
+	log.SetOutput(io.Discard)
+	return stderr
 }
 
 // app is one run of the command line.

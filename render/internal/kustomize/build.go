@@ -3,9 +3,6 @@ package kustomize
 
 import (
 	"fmt"
-	"io"
-	"log"
-	"os"
 	"path"
 	"regexp"
 	"strings"
@@ -22,7 +19,7 @@ import (
 	"github.com/factmill/factmill/render/internal/krm"
 )
 
-// building guards what belongs to the whole process: kyaml's OpenAPI schema, and where kustomize's warnings go.
+// building guards kyaml's OpenAPI schema, which belongs to the whole process.
 var building sync.Mutex
 
 // Find returns the kustomization file in dir, or "" if it has none.
@@ -130,13 +127,7 @@ func (b *build) run(disk *fileSystem, root string) (resmap.ResMap, error) {
 func (f *fileSystem) kustomize(root string, freshSchema bool) (built resmap.ResMap, err error) {
 	building.Lock()
 	defer building.Unlock()
-	// kustomize takes no writer for its warnings. Writes to a nil file fail quietly.
-	stderr, logged := os.Stderr, log.Writer()
-	os.Stderr = nil
-	log.SetOutput(io.Discard)
 	defer func() {
-		os.Stderr = stderr
-		log.SetOutput(logged)
 		if f.setsSchema {
 			openapi.ResetOpenAPI()
 		}
