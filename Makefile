@@ -1,4 +1,6 @@
 GO ?= go
+# lint runs all of go vet. The part that go test runs would analyse every dependency again.
+TEST = $(GO) test -vet=off
 GOLANGCI_LINT ?= golangci-lint
 # Cached findings hold absolute paths, so a cache shared with another checkout reports that one's files.
 export GOLANGCI_LINT_CACHE ?= $(CURDIR)/.tools/lint-cache
@@ -12,30 +14,30 @@ install: ## Install every program into GOBIN.
 	$(GO) install ./cmd/...
 
 test: ## Run the tests. They need only Go.
-	$(GO) test ./...
+	$(TEST) ./...
 
 test-integration: ## Run the tests against real servers and peers, installing those that are missing into .tools/.
 	.ci/install kustomize helm etcd kube-apiserver kubectl docker-registry python3
-	PATH="$(CURDIR)/.tools/bin:$$PATH" $(GO) test -tags integration -run '^TestIntegration' ./...
+	PATH="$(CURDIR)/.tools/bin:$$PATH" $(TEST) -tags integration -run '^TestIntegration' ./...
 
 test-race: ## Run the tests under the race detector, which needs a C compiler.
-	$(GO) test -race ./...
+	$(TEST) -race ./...
 
 test-cache: ## Compare cached renders with uncached ones after many more edits than test does.
-	$(GO) test ./internal/cli -run '^TestCache' -cache.seeds 30 -cache.sweep
+	$(TEST) ./internal/cli -run '^TestCache' -cache.seeds 30 -cache.sweep
 
 bench: ## Run the benchmarks, one package at a time, except the slow ones of bench-output and bench-fetch.
-	$(GO) test -p 1 -run '^$$' -bench . -skip '^Benchmark(WriteFleet|FetchAgainstRender)$$' ./...
+	$(TEST) -p 1 -run '^$$' -bench . -skip '^Benchmark(WriteFleet|FetchAgainstRender)$$' ./...
 
 bench-output: ## Write 105,000 files several times over, and compare with cp -r.
-	$(GO) test -run '^$$' -bench '^BenchmarkWriteFleet$$' -benchtime 1x ./internal/output
+	$(TEST) -run '^$$' -bench '^BenchmarkWriteFleet$$' -benchtime 1x ./internal/output
 
 bench-fetch: ## Fetch 15,000 claims, and compare with the cold render of their fleet.
-	$(GO) test -run '^$$' -bench '^BenchmarkFetchAgainstRender$$' -benchtime 1x ./internal/engine
+	$(TEST) -run '^$$' -bench '^BenchmarkFetchAgainstRender$$' -benchtime 1x ./internal/engine
 
 bench-helm: ## Render charts, and compare with helm template.
 	.ci/install helm
-	PATH="$(CURDIR)/.tools/bin:$$PATH" $(GO) test -tags integration -run '^$$' -bench AgainstHelm ./internal/helm
+	PATH="$(CURDIR)/.tools/bin:$$PATH" $(TEST) -tags integration -run '^$$' -bench AgainstHelm ./internal/helm
 
 lint: ## Run go vet and golangci-lint on every module.
 	$(GO) vet -tags integration ./...
