@@ -39,10 +39,9 @@ bench-helm: ## Render charts, and compare with helm template.
 	.ci/install helm
 	PATH="$(CURDIR)/.tools/bin:$$PATH" $(TEST) -tags integration -run '^$$' -bench AgainstHelm ./internal/helm
 
-lint: ## Run go vet and golangci-lint on every module.
+lint: ## Run go vet and golangci-lint.
 	$(GO) vet -tags integration ./...
 	$(GOLANGCI_LINT) run ./...
-	cd internal/tools/mergekeys && $(GO) vet ./... && $(GOLANGCI_LINT) run ./...
 
 clean:
 	rm -rf bin

@@ -1,5 +1,4 @@
 // Mergekeys writes the table of lists that a strategic merge patch merges, from the struct tags of k8s.io/api.
-// It is a module of its own so that factmill does not depend on Kubernetes' libraries.
 //
 // To follow a new Kubernetes release, raise the versions in go.mod and run "go generate ./render/internal/patch".
 package main

@@ -1,6 +1,6 @@
 package patch
 
-//go:generate go run -C ../../../internal/tools/mergekeys . ../../../render/internal/patch/mergekeys.go
+//go:generate go run ../../../internal/tools/mergekeys mergekeys.go
 
 // shape is an index into shapes. Zero stands for a type that has no merged list inside, or is unknown.
 type shape uint16

@@ -10,7 +10,7 @@ import (
 	"github.com/factmill/factmill/internal/memo"
 )
 
-//go:generate go run -C ../../../internal/tools/mergekeys ./schemas ../../../render/internal/validate/kubernetes.txt
+//go:generate go run ../../../internal/tools/mergekeys/schemas kubernetes.txt
 
 // table has one "key<tab>value" line for each kind, removed kind and type. A type is one line of JSON.
 //
