@@ -129,18 +129,21 @@ func (p *Package) useImpliedStep(files tree.Reader) error {
 		p.steps = []*Step{impliedStep(p.Dir, "kustomize", "path", ".")}
 		return err
 	}
+	p.steps = []*Step{impliedStep(p.Dir, "files", "paths", anyManifest)}
 	manifests, err := files.Glob(path.Join(p.Dir, anyManifest))
-	if err == nil && len(manifests) == 0 {
-		err = diag.Errorf(diag.Pos{}, "%s has neither a package.hcl nor any manifest", p.Dir).Hintf("add one, or correct the path")
+	if err != nil {
+		return err
+	}
+	if len(manifests) == 0 {
+		return diag.Errorf(diag.Pos{}, "%s has neither a package.hcl nor any manifest", p.Dir).Hintf("add one, or correct the path")
 	}
 	for _, file := range manifests {
-		if err == nil && path.Base(file) == "Chart.yaml" {
-			err = diag.Errorf(diag.Pos{}, "%s is read as plain manifests, but has a chart in it", p.Dir).
+		if path.Base(file) == "Chart.yaml" {
+			return diag.Errorf(diag.Pos{}, "%s is read as plain manifests, but has a chart in it", p.Dir).
 				Hintf("name the chart's own directory, %s; in a remote address it follows //", strings.TrimPrefix(path.Dir(file), p.Dir+"/"))
 		}
 	}
-	p.steps = []*Step{impliedStep(p.Dir, "files", "paths", anyManifest)}
-	return err
+	return nil
 }
 
 // Inputs checks the facts under apps.APP against the package's schema, and fills in its defaults.

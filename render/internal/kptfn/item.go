@@ -14,7 +14,6 @@ import (
 
 const (
 	dependsOn = "config.kubernetes.io/depends-on"
-
 	stringTag = "!!str"
 )
 

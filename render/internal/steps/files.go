@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/factmill/factmill/internal/diag"
-	"github.com/factmill/factmill/render/internal/krm"
 )
 
 // filesStep reads resources from manifest files.
@@ -37,7 +36,7 @@ func (filesStep) Run(call *Call) error {
 func addManifests(call *Call, file string) error {
 	documents, err := call.Host.Manifests(file)
 	for _, d := range documents {
-		if krm.Text(d.Root, "metadata", "annotations", "config.kubernetes.io/local-config") != "true" {
+		if !isMarkedLocal(d.Root) {
 			call.Bundle.Resources = append(call.Bundle.Resources, d.Resource())
 		}
 	}

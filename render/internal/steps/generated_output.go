@@ -8,6 +8,7 @@ import (
 	"github.com/factmill/factmill/internal/diag"
 	"github.com/factmill/factmill/inventory/value"
 	"github.com/factmill/factmill/render/internal/krm"
+	"github.com/factmill/factmill/render/internal/krmfn"
 )
 
 // The values of a generator's argument "as".
@@ -39,7 +40,7 @@ func addGeneratedFile(call *Call, name string, data []byte, at diag.Pos) error {
 
 // isMarkedLocal reports whether a resource asks to be kept out of the output.
 func isMarkedLocal(root *yaml.Node) bool {
-	return krm.Text(root, "metadata", "annotations", "config.kubernetes.io/local-config") == "true"
+	return krm.Text(root, "metadata", "annotations", krmfn.LocalConfigKey) == "true"
 }
 
 // readsOf runs a template or script. While explaining, it returns what that read, with what went into vars.
